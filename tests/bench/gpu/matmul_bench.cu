@@ -1,0 +1,194 @@
+// Times one lab's matmul beside cuBLAS, and measures the error of both against float64.
+//
+//   nvcc -O3 -std=c++17 -arch=native -Icommon/include -lcublas -o matmul_bench
+//        tests/bench/gpu/matmul_bench.cu solutions/10_pipelining/matmul.cu
+//   ./matmul_bench [--rounds N] [--ceilings] [--out FILE] 4096 8192x512x4096 ...
+//
+// It writes one JSON object a line: the GPU, then each result. `workbook bench` presents them.
+// Exit status: 0; 1 a wrong product or a CUDA error; 2 wrong usage; 3 no GPU.
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "ceilings.h"
+#include "problem.h"
+#include "timing.h"
+
+// The labs' signatures. They are weak, so those that the linked file does not define are null.
+[[gnu::weak]] void matmul(const float* a, const float* b, float* c, int m, int n, int k);
+[[gnu::weak]] void matmul(Matrix a, Matrix b, Matrix c);
+[[gnu::weak]] void matmul(MatrixOf<__half> a, MatrixOf<__half> b, Matrix c);
+[[gnu::weak]] void matmul(MatrixOf<__nv_bfloat16> a, MatrixOf<__nv_bfloat16> b, Matrix c);
+
+namespace bench {
+namespace {
+
+template <typename Element>
+using Matmul = void (*)(MatrixOf<Element>, MatrixOf<Element>, Matrix);
+using PointerMatmul = void (*)(const float*, const float*, float*, int, int, int);
+
+struct Options {
+  std::vector<Shape> shapes;
+  int rounds = 3;
+  bool ceilings = false;
+  std::FILE* out = stdout;  // A file keeps the results apart from whatever the lab prints.
+};
+
+[[noreturn]] void quit(int status, const std::string& message) {
+  std::fprintf(stderr, "matmul_bench: %s\n", message.c_str());
+  std::exit(status);
+}
+
+int parse_count(const std::string& text) {
+  char* end = nullptr;
+  const long long count = std::strtoll(text.c_str(), &end, 10);
+  if (*end != '\0' || count < 1 || count > INT_MAX) quit(2, "'" + text + "' is no positive number");
+  return static_cast<int>(count);
+}
+
+Shape parse_shape(const std::string& text) {
+  const std::size_t first = text.find('x');
+  const std::size_t last = text.rfind('x');
+  if (first == std::string::npos) return {parse_count(text), parse_count(text), parse_count(text)};
+  if (first == last) quit(2, "'" + text + "' is neither N nor MxNxK");
+  return {parse_count(text.substr(0, first)), parse_count(text.substr(first + 1, last - first - 1)),
+          parse_count(text.substr(last + 1))};
+}
+
+Options parse_options(int argc, char** argv) {
+  Options options;
+  for (int i = 1; i < argc; ++i) {
+    const std::string word = argv[i];
+    if (word == "--ceilings") {
+      options.ceilings = true;
+    } else if (word == "--rounds" && i + 1 < argc) {
+      options.rounds = parse_count(argv[++i]);
+    } else if (word == "--out" && i + 1 < argc) {
+      options.out = std::fopen(argv[++i], "w");
+      if (options.out == nullptr) quit(2, std::string("cannot write ") + argv[i]);
+    } else if (word.rfind("--", 0) == 0) {
+      quit(2, "usage: matmul_bench [--rounds N] [--ceilings] [--out FILE] (N | MxNxK)...");
+    } else {
+      options.shapes.push_back(parse_shape(word));
+    }
+  }
+  return options;
+}
+
+void require_memory_for(Shape shape) {
+  const double m = shape.m, n = shape.n, k = shape.k;
+  const double needed = 12.0 * (m * k + k * n) + 16.0 * m * n;  // With the float64 copies.
+  std::size_t free = 0;
+  std::size_t total = 0;
+  CHECK(cudaMemGetInfo(&free, &total));
+  if (needed > static_cast<double>(free)) {
+    quit(2, std::to_string(shape.m) + "x" + std::to_string(shape.n) + "x" +
+                std::to_string(shape.k) + " and its float64 check do not fit in the GPU's memory");
+  }
+}
+
+std::string json_number(double value) {
+  char text[32];
+  std::snprintf(text, sizeof text, "%.6g", value);
+  return std::isfinite(value) ? text : "null";
+}
+
+void print_side(std::FILE* out, const char* prefix, Shape shape, Timing timing, double error) {
+  const double tflops = 2e-12 * shape.m * shape.n * shape.k / timing.median_seconds;
+  const std::pair<const char*, double> fields[] = {{"tflops", tflops},
+                                                   {"seconds", timing.median_seconds},
+                                                   {"spread", timing.spread},
+                                                   {"calls", timing.calls},
+                                                   {"error", error}};
+  for (const auto& [name, value] : fields) {
+    std::fprintf(out, ", \"%s%s\": %s", prefix, name, json_number(value).c_str());
+  }
+}
+
+// Returns whether the output of the timed calls was right.
+template <typename Element>
+bool measure(Matmul<Element> lab, cublasHandle_t cublas, Shape shape, const Options& options) {
+  require_memory_for(shape);
+  const Problem<Element> problem(cublas, shape);
+  const DeviceArray<float> ours(std::size_t{1} * shape.m * shape.n);
+  const DeviceArray<float> theirs(ours.size());
+  CHECK(cudaMemset(ours.data(), 0xFF, ours.bytes()));  // NaN, wherever the lab writes nothing.
+  const Matrix c{shape.n, shape.m, shape.n, ours.data()};
+
+  const auto [timing, cublas_timing] =
+      time_in_turns([&] { lab(problem.a(), problem.b(), c); },
+                    [&] { problem.multiply_with_cublas(theirs.data()); }, options.rounds);
+
+  // Any order of FP32 sums passes, and TF32 (3e-4) does not. Tensor cores and very long sums lose
+  // more, in cuBLAS too.
+  const double error = problem.error_of(ours.data());
+  const double cublas_error = problem.error_of(theirs.data());
+  const double limit = std::max({2e-5, 6e-8 * std::sqrt(shape.k), 4.0 * cublas_error});
+  const bool correct = error <= limit;
+
+  std::fprintf(options.out, R"({"m": %d, "n": %d, "k": %d, "inputs": "%s", "correct": %s)", shape.m,
+               shape.n, shape.k, Format<Element>::kName, correct ? "true" : "false");
+  print_side(options.out, "", shape, timing, error);
+  print_side(options.out, "cublas_", shape, cublas_timing, cublas_error);
+  std::fputs("}\n", options.out);
+  std::fflush(options.out);
+  return correct;
+}
+
+void describe_gpu(cublasHandle_t cublas, const Options& options) {
+  cudaDeviceProp device{};
+  int cublas_version = 0;
+  CHECK(cudaGetDeviceProperties(&device, 0));
+  CHECK_CUBLAS(cublasGetVersion(cublas, &cublas_version));
+  std::fprintf(options.out, R"({"gpu": "%s", "cuda": "%d.%d", "cublas": "%d.%d")", device.name,
+               CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, cublas_version / 10000,
+               cublas_version % 10000 / 100);
+  if (options.ceilings) {
+    const Ceilings ceilings = measure_ceilings(device.multiProcessorCount, options.rounds);
+    std::fprintf(options.out, R"(, "fp32_tflops": %.4g, "copy_terabytes_per_second": %.4g)",
+                 ceilings.fp32_tflops, ceilings.copy_terabytes_per_second);
+  }
+  std::fputs("}\n", options.out);
+  std::fflush(options.out);
+}
+
+void through_pointers(Matrix a, Matrix b, Matrix c) {
+  matmul(a.elements, b.elements, c.elements, c.height, c.width, a.width);
+}
+
+int run(const Options& options) {
+  Matmul<float> fp32 = matmul;
+  const Matmul<__half> fp16 = matmul;
+  const Matmul<__nv_bfloat16> bf16 = matmul;
+  const PointerMatmul pointers = matmul;
+  if (fp32 == nullptr && pointers != nullptr) fp32 = through_pointers;
+  if (fp32 == nullptr && fp16 == nullptr && bf16 == nullptr) {
+    quit(1, "the lab's file defines no matmul with one of the workbook's signatures");
+  }
+
+  int devices = 0;
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  if (status != cudaSuccess) quit(3, std::string("no GPU: ") + cudaGetErrorString(status));
+  cublasHandle_t cublas = nullptr;
+  CHECK_CUBLAS(cublasCreate(&cublas));
+  describe_gpu(cublas, options);
+
+  bool correct = true;
+  for (const Shape shape : options.shapes) {
+    if (fp32 != nullptr) correct &= measure(fp32, cublas, shape, options);
+    if (fp16 != nullptr) correct &= measure(fp16, cublas, shape, options);
+    if (bf16 != nullptr) correct &= measure(bf16, cublas, shape, options);
+  }
+  CHECK_CUBLAS(cublasDestroy(cublas));
+  return correct ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  setenv("NVIDIA_TF32_OVERRIDE", "0", 1);  // Whatever the shell says, cuBLAS runs true FP32.
+  return bench::run(bench::parse_options(argc, argv));
+}
