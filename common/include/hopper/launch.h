@@ -1,0 +1,82 @@
+// Warpgroups, clusters, and blocks with more than 48 KB of shared memory. Grids and blocks are
+// one-dimensional here, so a cluster is a run of consecutive blocks.
+#pragma once
+
+#include <cstdint>
+
+#include "../common.h"
+#include "barrier.h"
+#include "tma.h"
+
+namespace hopper {
+
+constexpr int kWarpThreads = 32;
+constexpr int kWarpgroupWarps = 4;
+constexpr int kWarpgroupThreads = kWarpgroupWarps * kWarpThreads;
+
+// Which group of four warps this thread is in. The shuffle shows the compiler that a whole warp
+// agrees, so that it keeps what follows from this number in the warp's common registers.
+__device__ inline int warpgroup_index() {
+  return __shfl_sync(0xFFFFFFFF, threadIdx.x / kWarpgroupThreads, 0);
+}
+
+// Every thread calls this after Barrier::init(). From then on, any thread of the cluster may use
+// the barriers of any of its blocks.
+template <int ClusterSize = 1>
+__device__ void share_barriers() {
+  publish_shared_writes();
+  __syncthreads();
+  if constexpr (ClusterSize > 1) {
+    asm volatile(
+        "fence.mbarrier_init.release.cluster;\n"
+        "barrier.cluster.arrive.relaxed;\n"
+        "barrier.cluster.wait;" ::
+            : "memory");
+  }
+}
+
+// The block's dynamic shared memory as one struct, in a kernel started by launch(). Keep boxes
+// here: a static __shared__ variable does not reliably get the alignment that they ask for.
+template <typename Shared>
+__device__ Shared& shared_memory() {
+  extern __shared__ unsigned char dynamic_shared[];
+  const uint32_t padding = -detail::shared_address(dynamic_shared) % alignof(Shared);
+  return *reinterpret_cast<Shared*>(dynamic_shared + padding);
+}
+
+inline int multiprocessor_count() {
+  int device = 0;
+  int count = 0;
+  CHECK(cudaGetDevice(&device));
+  CHECK(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
+  return count;
+}
+
+struct Grid {
+  int blocks;  // A multiple of cluster_size.
+  int threads;
+  int cluster_size = 1;
+};
+
+// Kernel<<<grid.blocks, grid.threads>>>(arguments...), in clusters, with room for one Shared.
+template <auto Kernel, typename Shared, typename... Arguments>
+void launch(Grid grid, const Arguments&... arguments) {
+  constexpr int kBytes = sizeof(Shared) + alignof(Shared);  // shared_memory() may skip some.
+  static_assert(kBytes <= 227 * 1024, "a block can have at most 227 KB of shared memory");
+  static const cudaError_t allow_large_shared_memory =
+      cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes);
+  CHECK(allow_large_shared_memory);
+
+  cudaLaunchAttribute clusters{};
+  clusters.id = cudaLaunchAttributeClusterDimension;
+  clusters.val.clusterDim = {static_cast<unsigned>(grid.cluster_size), 1, 1};
+  cudaLaunchConfig_t config{};
+  config.gridDim = grid.blocks;
+  config.blockDim = grid.threads;
+  config.dynamicSmemBytes = kBytes;
+  config.attrs = &clusters;
+  config.numAttrs = grid.cluster_size > 1 ? 1 : 0;
+  CHECK(cudaLaunchKernelEx(&config, Kernel, arguments...));
+}
+
+}  // namespace hopper

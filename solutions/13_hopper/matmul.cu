@@ -1,0 +1,230 @@
+// Lab 13: Hopper. Read docs/labs/13_hopper.md, then run ./workbook check 13.
+#include "common.h"
+#include "hopper.h"
+#include "matrix.h"
+
+using namespace hopper;
+using Bf16Matrix = MatrixOf<__nv_bfloat16>;
+
+constexpr int kDepth = 64;  // One step along k.
+
+// A warp's 16 rows of sums leave for c in pieces of 32 columns.
+using CBox = Box<float, 16, 32>;
+
+struct Maps {
+  TensorMap<ABox<kDepth>> a;
+  TensorMap<BBox<kDepth>> b;
+  TensorMap<CBox> c;
+};
+
+Maps make_maps(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  return {tensor_map<ABox<kDepth>>(a), tensor_map<BBox<kDepth>>(b), tensor_map<CBox>(c)};
+}
+
+// ---- One tile
+
+struct OneTileShared {
+  ABox<kDepth> a;
+  BBox<kDepth> b[1];
+  Barrier landed;
+};
+
+// One warpgroup computes c (64 x 64) = a (64 x 64) * b (64 x 64).
+__global__ void one_tile(const __grid_constant__ Maps maps, Matrix c) {
+  OneTileShared& shared = shared_memory<OneTileShared>();
+  if (threadIdx.x == 0) shared.landed.init(1);
+  share_barriers();
+
+  if (threadIdx.x == 0) {
+    shared.landed.arrive_and_expect(sizeof(shared.a) + sizeof(shared.b));
+    load_box(shared.a, maps.a, 0, 0, shared.landed);
+    load_box(shared.b[0], maps.b, 0, 0, shared.landed);
+  }
+  shared.landed.wait(0);
+  Sums<64> sums;
+  wgmma_begin(sums);
+#pragma unroll
+  for (int k = 0; k < kDepth; k += kWgmmaDepth) wgmma(sums, shared.a, shared.b, k, k > 0);
+  wgmma_commit();
+  wgmma_wait<0>(sums);
+  store_sums(c, {0, 0}, sums);
+}
+
+void matmul_tile(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  launch<one_tile, OneTileShared>({1, kWarpgroupThreads}, make_maps(a, b, c), c);
+}
+
+// ---- The pipeline
+
+// A block is `Consumers` warpgroups, each with 64 rows of the tile, and then one producer warp.
+template <int Consumers, int Panels, int ClusterSize>
+struct Shape {
+  static constexpr int kConsumers = Consumers;
+  static constexpr int kPanels = Panels;
+  static constexpr int kClusterSize = ClusterSize;
+  static constexpr int kColumns = Panels * kPanelColumns;
+  static constexpr int kConsumerWarps = Consumers * kWarpgroupWarps;
+  static constexpr int kThreads = (kConsumerWarps + 1) * kWarpThreads;
+  static_assert(Panels % ClusterSize == 0, "the blocks of a cluster load equal shares of b");
+  using Tiles = TileOrder<Consumers * kWgmmaRows, kColumns, ClusterSize>;
+};
+
+// The buffers form a ring. Steps are counted on from tile to tile: step s uses buffer
+// s % kBuffers, in phase s / kBuffers of that buffer's two barriers.
+constexpr int kBuffers = 4;
+
+template <typename S>
+struct Shared {
+  struct Buffer {
+    ABox<kDepth> a[S::kConsumers];
+    BBox<kDepth> b[S::kPanels];
+  };
+  Buffer buffers[kBuffers];
+  CBox outboxes[S::kConsumerWarps][2];
+  Barrier full[kBuffers];   // The buffer's boxes have landed.
+  Barrier empty[kBuffers];  // Everyone has finished reading them.
+};
+
+// One thread calls this for each buffer.
+template <typename S>
+__device__ void init_barriers(Barrier& full, Barrier& empty) {
+  full.init(1);  // The producer's arrival, which announces the bytes.
+  // A multicast overwrites the buffer in every block, so every block's warps must be done with it.
+  empty.init(S::kConsumerWarps * S::kClusterSize);
+}
+
+// The producer, a single thread, starts to load what the tile at `corner` needs of a and b from k
+// on.
+template <typename S>
+__device__ void produce(Shared<S>& shared, const Maps& maps, Corner corner, int k, unsigned step) {
+  auto& buffer = shared.buffers[step % kBuffers];
+  Barrier& full = shared.full[step % kBuffers];
+  shared.empty[step % kBuffers].wait(step / kBuffers - 1);
+  full.arrive_and_expect(sizeof(buffer));  // Counts the panels that other blocks send here, too.
+  for (int i = 0; i < S::kConsumers; ++i) {
+    load_box(buffer.a[i], maps.a, corner.row + i * kWgmmaRows, k, full);
+  }
+  for (int i = blockIdx.x % S::kClusterSize; i < S::kPanels; i += S::kClusterSize) {
+    multicast_box<S::kClusterSize>(buffer.b[i], maps.b, k, corner.column + i * kPanelColumns, full);
+  }
+}
+
+// A consumer warp says that it has finished with this step's buffer.
+template <typename S>
+__device__ void release(Shared<S>& shared, unsigned step) {
+  Barrier& empty = shared.empty[step % kBuffers];
+  const int lane = threadIdx.x % kWarpThreads;
+  if constexpr (S::kClusterSize == 1) {
+    if (lane == 0) empty.arrive();
+  } else {
+    if (lane < S::kClusterSize) empty.arrive_in_block(lane);
+  }
+}
+
+// A consumer warpgroup computes its rows of one tile, in steps first to end - 1. sums holds junk.
+template <typename S>
+__device__ void consume(Shared<S>& shared, int consumer, unsigned first, unsigned end,
+                        Sums<S::kColumns>& sums) {
+  for (unsigned step = first; step != end; ++step) {
+    const auto& buffer = shared.buffers[step % kBuffers];
+    shared.full[step % kBuffers].wait(step / kBuffers);
+    wgmma_begin(sums);
+#pragma unroll
+    for (int k = 0; k < kDepth; k += kWgmmaDepth) {
+      wgmma(sums, buffer.a[consumer], buffer.b, k, step != first || k > 0);
+    }
+    wgmma_commit();
+    // Leave this batch running, so that the tensor cores never run dry. The one before is done.
+    wgmma_wait<1>(sums);
+    if (step != first) release(shared, step - 1);
+  }
+  wgmma_wait<0>(sums);
+  release(shared, end - 1);
+}
+
+// A warp sends its 16 rows of the sums to c through its two outboxes: it fills one while TMA
+// empties the other. `corner` is the warpgroup's, and the sums do not cross the right edge of c.
+template <int Columns>
+__device__ void send_sums(const Maps& maps, Matrix c, Corner corner, const Sums<Columns>& sums,
+                          CBox (&outboxes)[2]) {
+  constexpr int kValues = CBox::kColumns / 2;  // Of each thread, in one piece.
+  const bool sender = threadIdx.x % kWarpThreads == 0;
+  const int top = sums.row(0) / CBox::kRows * CBox::kRows;
+#pragma unroll
+  for (int piece = 0; piece < Columns / CBox::kColumns; ++piece) {
+    CBox& box = outboxes[piece % 2];
+    if (sender) wait_for_stores<1>();
+    __syncwarp();  // The last piece but one has left this box.
+#pragma unroll
+    for (int i = 0; i < kValues; i += 2) {
+      const float* pair = &sums.values[piece * kValues + i];
+      reinterpret_cast<float2&>(box.at(sums.row(i) - top, sums.column(i))) = {pair[0], pair[1]};
+    }
+    publish_shared_writes();
+    __syncwarp();  // The box is complete before it is sent.
+    if (sender) store_box(maps.c, corner.row + top, corner.column + piece * CBox::kColumns, box);
+  }
+}
+
+// Block i takes tiles i, i + gridDim.x, and so on.
+template <typename S>
+__global__ __launch_bounds__(S::kThreads) void pipeline(const __grid_constant__ Maps maps, Matrix c,
+                                                        int steps_per_tile) {
+  Shared<S>& shared = shared_memory<Shared<S>>();
+  if (threadIdx.x < kBuffers) init_barriers<S>(shared.full[threadIdx.x], shared.empty[threadIdx.x]);
+  share_barriers<S::kClusterSize>();
+
+  const typename S::Tiles tiles(c);
+  const int warpgroup = warpgroup_index();
+  unsigned step = 0;
+  if (warpgroup < S::kConsumers) {
+    Sums<S::kColumns> sums;
+    for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x, step += steps_per_tile) {
+      consume(shared, warpgroup, step, step + steps_per_tile, sums);
+      Corner corner = tiles.corner(tile);
+      corner.row += warpgroup * kWgmmaRows;
+      if (corner.column + S::kColumns <= c.width) {
+        send_sums(maps, c, corner, sums, shared.outboxes[threadIdx.x / kWarpThreads]);
+      } else {
+        store_sums(c, corner, sums);  // TMA could write past the end of a row.
+      }
+    }
+    wait_for_stores<0>();  // The outboxes must outlive the copies from them.
+  } else if (threadIdx.x % kWarpThreads == 0) {
+    for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x) {
+      const Corner corner = tiles.corner(tile);
+      for (int i = 0; i < steps_per_tile; ++i) produce(shared, maps, corner, i * kDepth, step++);
+    }
+    // The block must live until the other blocks of its cluster have made their last arrivals here.
+    if (S::kClusterSize > 1) shared.empty[(step - 1) % kBuffers].wait((step - 1) / kBuffers);
+  }
+}
+
+// How many blocks to launch for this many tiles. Both are multiples of cluster_size.
+int count_blocks(int tiles, int cluster_size) {
+  // A block that stays loads its next tile while it stores the last. Of the grids that need equally
+  // many rounds take the smallest, in which all blocks keep in step and share what is in L2.
+  const int rounds = divide_up(tiles / cluster_size, multiprocessor_count() / cluster_size);
+  return divide_up(tiles / cluster_size, rounds) * cluster_size;
+}
+
+template <typename S>
+void launch_pipeline(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  const int blocks = count_blocks(typename S::Tiles(c).count(), S::kClusterSize);
+  launch<pipeline<S>, Shared<S>>({blocks, S::kThreads, S::kClusterSize}, make_maps(a, b, c), c,
+                                 divide_up(a.width, kDepth));
+}
+
+constexpr int kLargeClusterSize = 2;
+
+using Large = Shape<2, 4, kLargeClusterSize>;  // 128 x 256
+using Small = Shape<1, 2, 1>;                  // 64 x 128
+
+// c = a * b, for any sizes. Every row of all three starts on a multiple of 16 bytes.
+void matmul(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  if (2 * Large::Tiles(c).count() > multiprocessor_count()) {
+    launch_pipeline<Large>(a, b, c);
+  } else {
+    launch_pipeline<Small>(a, b, c);  // Large tiles would leave most of the GPU idle.
+  }
+}
