@@ -1,4 +1,6 @@
 // Lab 13: Hopper. Read docs/labs/13_hopper.md, then run ./workbook check 13.
+#include <algorithm>
+
 #include "common.h"
 #include "hopper.h"
 #include "matrix.h"
@@ -62,11 +64,12 @@ struct Shape {
   static constexpr int kConsumers = Consumers;
   static constexpr int kPanels = Panels;
   static constexpr int kClusterSize = ClusterSize;
+  static constexpr int kRows = Consumers * kWgmmaRows;
   static constexpr int kColumns = Panels * kPanelColumns;
   static constexpr int kConsumerWarps = Consumers * kWarpgroupWarps;
   static constexpr int kThreads = (kConsumerWarps + 1) * kWarpThreads;
   static_assert(Panels % ClusterSize == 0, "the blocks of a cluster load equal shares of b");
-  using Tiles = TileOrder<Consumers * kWgmmaRows, kColumns, ClusterSize>;
+  using Tiles = TileOrder<kRows, kColumns, ClusterSize>;
 };
 
 // The buffers form a ring. Steps are counted on from tile to tile: step s uses buffer
@@ -218,13 +221,27 @@ void launch_pipeline(Bf16Matrix a, Bf16Matrix b, Matrix c) {
 constexpr int kLargeClusterSize = 2;
 
 using Large = Shape<2, 4, kLargeClusterSize>;  // 128 x 256
+using Medium = Shape<2, 3, 1>;                 // 128 x 192
 using Small = Shape<1, 2, 1>;                  // 64 x 128
+
+// Large tiles load least, but may leave SMs idle in the last round. This estimates the time by what
+// the busiest SM loads.
+template <typename S>
+int cost(Matrix c, int multiprocessors) {
+  return divide_up(typename S::Tiles(c).count(), multiprocessors) * (S::kRows + S::kColumns);
+}
 
 // c = a * b, for any sizes. Every row of all three starts on a multiple of 16 bytes.
 void matmul(Bf16Matrix a, Bf16Matrix b, Matrix c) {
-  if (2 * Large::Tiles(c).count() > multiprocessor_count()) {
+  const int multiprocessors = multiprocessor_count();
+  const int large = cost<Large>(c, multiprocessors);
+  const int medium = cost<Medium>(c, multiprocessors);
+  const int small = cost<Small>(c, multiprocessors);
+  if (large <= std::min(medium, small)) {
     launch_pipeline<Large>(a, b, c);
+  } else if (medium <= small) {
+    launch_pipeline<Medium>(a, b, c);
   } else {
-    launch_pipeline<Small>(a, b, c);  // Large tiles would leave most of the GPU idle.
+    launch_pipeline<Small>(a, b, c);
   }
 }

@@ -25,7 +25,7 @@ using BBox = Box<__nv_bfloat16, Depth, kPanelColumns>;
 // it stays in registers. Each warp holds 16 rows; values 2j and 2j + 1 are neighbours in one row.
 template <int Columns>
 struct Sums {
-  static_assert(Columns == 64 || Columns == 128 || Columns == 256);
+  static_assert(Columns % kPanelColumns == 0 && Columns <= 256);
   static constexpr int kCount = Columns / 2;
 
   // Where values[i] lies among the 64 x Columns.
@@ -68,9 +68,10 @@ __device__ void pin(Sums<Columns>& sums) {
 #define HOPPER_NAMES_64 HOPPER_NAMES_32 "," \
   "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
   "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define HOPPER_NAMES_128 HOPPER_NAMES_64 "," \
+#define HOPPER_NAMES_96 HOPPER_NAMES_64 "," \
   "%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79," \
-  "%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95," \
+  "%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define HOPPER_NAMES_128 HOPPER_NAMES_96 "," \
   "%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111," \
   "%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define HOPPER_SUMS_4(i) \
@@ -79,6 +80,7 @@ __device__ void pin(Sums<Columns>& sums) {
   HOPPER_SUMS_4(i), HOPPER_SUMS_4(i + 4), HOPPER_SUMS_4(i + 8), HOPPER_SUMS_4(i + 12)
 #define HOPPER_SUMS_32(i) HOPPER_SUMS_16(i), HOPPER_SUMS_16(i + 16)
 #define HOPPER_SUMS_64(i) HOPPER_SUMS_32(i), HOPPER_SUMS_32(i + 32)
+#define HOPPER_SUMS_96(i) HOPPER_SUMS_64(i), HOPPER_SUMS_32(i + 64)
 #define HOPPER_SUMS_128(i) HOPPER_SUMS_64(i), HOPPER_SUMS_64(i + 64)
 // The closing "1, 1, 0, 1" negates neither operand, and says that a and b are both row-major.
 #define HOPPER_WGMMA(shape, count, descriptors, flag)                        \
@@ -97,7 +99,7 @@ __device__ void wgmma_begin(Sums<Columns>& sums) {
 }
 
 // Starts sums = (add ? sums : 0) + (columns k to k + 15 of a) * (rows k to k + 15 of b).
-// b is 1, 2 or 4 panels, side by side. k is a multiple of 16.
+// b is 1 to 4 panels, side by side. k is a multiple of 16.
 template <int Depth, int Panels>
 __device__ void wgmma(Sums<Panels * kPanelColumns>& sums, const ABox<Depth>& a,
                       const BBox<Depth> (&b)[Panels], int k, bool add) {
@@ -105,6 +107,7 @@ __device__ void wgmma(Sums<Panels * kPanelColumns>& sums, const ABox<Depth>& a,
   const uint64_t b_descriptor = detail::describe(b[0], k * BBox<Depth>::kRowBytes);
   if constexpr (Panels == 1) HOPPER_WGMMA("m64n64k16", 32, "%32, %33", "%34");
   if constexpr (Panels == 2) HOPPER_WGMMA("m64n128k16", 64, "%64, %65", "%66");
+  if constexpr (Panels == 3) HOPPER_WGMMA("m64n192k16", 96, "%96, %97", "%98");
   if constexpr (Panels == 4) HOPPER_WGMMA("m64n256k16", 128, "%128, %129", "%130");
 }
 
