@@ -1,1 +1,130 @@
-# The CPU back end.
+# The CPU back end: the compiler driver cucpu, and the runtime that it links into each program.
+
+cucpu_include = include_directories('include')
+cucpu_compiler_include = include_directories('compiler')
+cucpu_runtime_include = include_directories('runtime')
+
+cucpu_translator_sources = files(
+  'compiler/declaration.cpp',
+  'compiler/launches.cpp',
+  'compiler/source.cpp',
+  'compiler/structure.cpp',
+  'compiler/translate.cpp',
+  'compiler/unsupported.cpp',
+  'compiler/variables.cpp',
+)
+
+# Each part is compiled as one file, which halves the time of a first build.
+as_one_file = ['unity=on', 'unity_size=100']
+
+cucpu_translator = static_library(
+  'cucpu_translator',
+  cucpu_translator_sources,
+  override_options: as_one_file + ['optimization=1'],
+  build_by_default: false,
+)
+
+# libbacktrace comes with g++, in a folder that clang does not search for headers.
+backtrace_args = []
+if not cpp.has_header('backtrace.h')
+  gcc_headers = run_command('g++', '-print-file-name=include', check: true).stdout().strip()
+  backtrace_args = ['-idirafter', gcc_headers]
+endif
+runtime_args = cpp.get_supported_arguments('-fno-gnu-unique') + [
+  '-ftls-model=local-exec',
+  '-fno-strict-aliasing',
+  '-fwrapv',
+  '-DCUCPU_READ_ONLY=',
+  '-DCUCPU_REMOVED(advice)=',
+]
+
+runtime_parts = static_library(
+  'cucpu_runtime_parts',
+  'runtime/access.cpp',
+  'runtime/api_allocation.cpp',
+  'runtime/api_copies.cpp',
+  'runtime/api_device.cpp',
+  'runtime/api_streams.cpp',
+  'runtime/atomics.cpp',
+  'runtime/block.cpp',
+  'runtime/callbacks.cpp',
+  'runtime/counters.cpp',
+  'runtime/declarations.cpp',
+  'runtime/device_functions.cpp',
+  'runtime/divergence.cpp',
+  'runtime/faults.cpp',
+  'runtime/findings.cpp',
+  'runtime/host.cpp',
+  'runtime/host_heap.cpp',
+  'runtime/kernel_attributes.cpp',
+  'runtime/launch.cpp',
+  'runtime/launch_state.cpp',
+  'runtime/memory.cpp',
+  'runtime/ordering.cpp',
+  'runtime/process.cpp',
+  'runtime/races.cpp',
+  'runtime/request_cost.cpp',
+  'runtime/shadow.cpp',
+  'runtime/sites.cpp',
+  'runtime/thread.cpp',
+  'runtime/timeline.cpp',
+  'runtime/trail.cpp',
+  'runtime/unwritten.cpp',
+  include_directories: cucpu_include,
+  cpp_args: runtime_args + backtrace_args,
+  override_options: as_one_file,
+  pic: false,
+  build_by_default: false,
+)
+
+runtime_report = static_library(
+  'cucpu_runtime_report',
+  'runtime/report.cpp',
+  include_directories: cucpu_include,
+  cpp_args: runtime_args,
+  dependencies: json_dep,
+  override_options: 'optimization=1',
+  pic: false,
+  build_by_default: false,
+)
+
+runtime_joined = custom_target(
+  'cucpu_runtime_joined',
+  input: [runtime_parts, runtime_report],
+  output: 'cucpu_runtime_joined.o',
+  command: cpp.cmd_array() + [
+    '-r', '-nostdlib', '-no-pie', '-Wl,--force-group-allocation', '-o', '@OUTPUT@',
+    '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-lbacktrace',
+  ],
+)
+
+# The runtime keeps its copies of the standard library's templates to itself. Otherwise the linker
+# could give it the program's instrumented ones, which would call back into it.
+cucpu_runtime = custom_target(
+  'cucpu_runtime',
+  input: runtime_joined,
+  output: 'cucpu_runtime.o',
+  command: [
+    find_program('objcopy'), '--strip-debug', '--wildcard',
+    '-L', '_ZS[a-z]*', '-L', '_ZNS[a-z]*', '-L', '_ZNKS[a-z]*', '-L', '_ZN9__gnu_cxx*',
+    '-L', '_ZN8nlohmann*', '-L', '_ZNK8nlohmann*', '@INPUT@', '@OUTPUT@',
+  ],
+)
+
+build_paths = configuration_data()
+build_paths.set_quoted('CUCPU_DEFAULT_COMPILER', cpp.cmd_array()[-1])
+build_paths.set_quoted('CUCPU_INCLUDE_DIRECTORY', meson.current_source_dir() / 'include')
+configure_file(output: 'build_paths.h', configuration: build_paths)
+
+cucpu = executable(
+  'cucpu',
+  'compiler/main.cpp',
+  'compiler/options.cpp',
+  'compiler/system.cpp',
+  link_with: cucpu_translator,
+  override_options: as_one_file + ['optimization=0'],
+  build_by_default: false,
+)
+
+cucpu_depends = [cucpu, cucpu_runtime]
+alias_target('cpu-backend', cucpu_depends)

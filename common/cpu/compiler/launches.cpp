@@ -1,0 +1,96 @@
+// kernel<<<grid, block>>>(arguments) becomes cucpu::launcher(...)(arguments).
+#include "unit.h"
+
+namespace cucpu {
+namespace {
+
+bool is_three(const Source& source, size_t i, std::string_view angle) {
+  return source.is(i, angle) && source.is(i + 1, angle) && source.is(i + 2, angle);
+}
+
+// The < that matches the > at `close`, or kNone.
+size_t opening_angle(const Source& source, size_t close) {
+  for (size_t i = close; i != kNone && !source.is_any(i, {";", "(", "[", "{"}); --i) {
+    if (source.is(i, "<") && source.is_word(i - 1) && source.skip_angles(i) == close + 1) return i;
+    if (source[i].partner < i) i = source[i].partner;
+  }
+  return kNone;
+}
+
+bool is_name(const Source& source, size_t i) {
+  return source.is_word(i) && !source.is_any(i, {"if", "else", "for", "while", "do", "switch",
+                                                 "return", "constexpr", "void"});
+}
+
+// Where the expression that ends before `end` starts: ns::kernel<T>, table[i], (*pointer).
+size_t kernel_start(const Source& source, size_t end) {
+  size_t i = end - 1;
+  while (true) {
+    if (source.is(i, ">")) {
+      i = opening_angle(source, i);
+      if (i == kNone) return kNone;
+      --i;
+    } else if (source.is_any(i, {")", "]"}) && source[i].partner != kNone) {
+      i = source[i].partner;
+      if (!is_name(source, i - 1) && !source.is_any(i - 1, {"]", ">"})) return i;
+      --i;
+    } else if (is_name(source, i)) {
+      if (source.is(i - 1, "template")) --i;
+      if (!source.is_any(i - 1, {"::", ".", "->"})) return i;
+      if (source.is(i - 1, "::") && !is_name(source, i - 2) && !source.is(i - 2, ">")) return i - 1;
+      i -= 2;
+    } else {
+      return kNone;
+    }
+  }
+}
+
+// The first > of the >>> that the arguments follow, or kNone.
+size_t configuration_end(const Source& source, size_t i) {
+  for (; i < source.size() && !source.is_any(i, {";", ")", "]", "}"}); i = source.skip(i)) {
+    if (is_three(source, i, ">") && source.is(i + 3, "(")) return i;
+    if (is_three(source, i, "<")) break;
+  }
+  return kNone;
+}
+
+void rewrite_launch(Unit& unit, size_t start, size_t open, size_t close) {
+  Source& source = unit.source;
+  const std::string kernel = source.spell(start, open);
+  // The first lambda lets the compiler pick among overloads and templates. The second is valid
+  // only if there is nothing to pick, and then gives the parameters' types.
+  source.prepend(start, " ::cucpu::launcher([&](auto&... cucpu_arguments) { ");
+  source.replace(open, "(cucpu_arguments...); }, [&](auto cucpu_tag) -> decltype(" +
+                           ("::cucpu::kernel_pointer(cucpu_tag, " + kernel + ")) { return ") +
+                           kernel + "; }, " + string_literal(kernel) + ", " +
+                           string_literal(source.files()[source[start].file].name) + ", " +
+                           std::to_string(source[start].line) + ", ::cucpu::LaunchConfig(");
+  source.replace(close, "))");
+  for (const size_t i : {open + 1, open + 2, close + 1, close + 2}) source.replace(i, "");
+  // NULL would be deduced as an integer.
+  for (size_t i = close + 4; i < source.skip(close + 3); i = source.skip(i)) {
+    if (source.is(i, "__null")) source.replace(i, "nullptr");
+  }
+}
+
+}  // namespace
+
+void rewrite_launches(Unit& unit) {
+  const Source& source = unit.source;
+  for (size_t i = 0; i < source.size(); ++i) {
+    if (!is_three(source, i, "<") || source.is(i - 1, "operator")) continue;
+    const size_t start = kernel_start(source, i), close = configuration_end(source, i + 3);
+    if (start == kNone || close == kNone) {
+      unit.diagnose(Diagnostic::kError, i,
+                    "a launch is written kernel<<<blocks, threads>>>(arguments)");
+    } else if (unit.contexts[i].on_device) {
+      unit.diagnose(Diagnostic::kUnsupported, i,
+                    "launching a kernel from a kernel (dynamic parallelism)");
+    } else {
+      rewrite_launch(unit, start, i, close);
+    }
+    i += 2;
+  }
+}
+
+}  // namespace cucpu

@@ -1,0 +1,34 @@
+// cucpu's command line, which follows nvcc's.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cucpu {
+
+enum ExitStatus { kProgramError = 1, kUsageError = 2, kBrokenSetUp = 3, kUnsupportedFeature = 4 };
+
+// Ends the driver. The message is empty if the compiler has already said what is wrong.
+struct Failure {
+  ExitStatus status;
+  std::string message;
+};
+
+using Words = std::vector<std::string>;
+
+struct Options {
+  bool help = false;
+  bool compile_only = false;
+  bool checked = true;
+  std::string compiler;
+  std::string standard = "-std=gnu++17";
+  std::string output;
+  std::string dependency_file;
+  Words inputs, preprocessor_flags, warning_flags, linker_flags;
+};
+
+extern const char* const kUsage;
+
+Options parse_options(const Words& arguments);
+
+}  // namespace cucpu

@@ -1,0 +1,96 @@
+#include "translate.h"
+
+#include "unit.h"
+
+namespace cucpu {
+namespace {
+
+bool is_member_or_qualified(const Source& source, size_t i) {
+  return source.is_any(i - 1, {".", "->", "::"});
+}
+
+// cudaMalloc((void**)&d_a, ...) tells the runtime that the allocation is called d_a.
+void name_allocation(Source& source, size_t open) {
+  const size_t close = source.skip(open) - 1, comma = source.find(open + 1, close, ",");
+  size_t begin = open + 1, end = comma;
+  while (begin < end && !source.is(begin, "&")) ++begin;
+  if (comma >= close || begin >= end) return;
+  for (++begin; source.is(begin, "(");) ++begin;
+  while (source.is(end - 1, ")") && source[end - 1].partner < begin) --end;
+  source.append(open, "::cucpu::named(");
+  source.prepend(comma, ", " + string_literal(source.spell(begin, end)) + ")");
+}
+
+void rewrite_device_word(Unit& unit, size_t i) {
+  Source& source = unit.source;
+  if (source.is(i, "printf") && source.is(i + 1, "(") && !source.is_any(i - 1, {".", "->"})) {
+    const bool qualified = source.is(i - 1, "::");
+    if (qualified && source.is(i - 2, "std")) source.replace(i - 2, "");
+    source.replace(i, qualified ? "cucpu::device_printf" : "::cucpu::device_printf");
+  } else if (source.is(i, "__syncthreads") && source.is(i + 1, "(") && source.is(i + 2, ")")) {
+    // Of two barriers that split a block, the more deeply nested is the one that was skipped.
+    source.append(i + 1, std::to_string(unit.contexts[i].nesting));
+  }
+}
+
+void rewrite_words(Unit& unit) {
+  Source& source = unit.source;
+  bool warned_of_volatile = false;
+  for (size_t i = 0; i < source.size(); ++i) {
+    if (!source.is_word(i)) continue;
+    const Context& context = unit.contexts[i];
+    if (source.is_any(i, {"__global__", "__device__", "__host__", "__constant__", "__managed__",
+                          "__shared__", "__grid_constant__", "register"})) {
+      source.remove_if_unchanged(i);
+    } else if (source.is(i, "__launch_bounds__") && source.is(i + 1, "(")) {
+      for (size_t j = i; j < source.skip(i + 1); ++j) source.replace(j, "");
+    } else if (source.is(i, "__noinline__") && !source.is_any(i - 1, {"(", ","})) {
+      source.replace(i, "");
+    } else if (source.is(i, "volatile") && !unit.checked && !warned_of_volatile &&
+               context.on_device && !source.is(i + 1, "(")) {
+      warned_of_volatile = true;
+      unit.diagnose(Diagnostic::kWarning, i,
+                    "an unchecked run does not keep a warp's threads in step at volatile accesses. "
+                    "If this code relies on that, add __syncwarp() between its steps");
+    }
+    if (!context.in_function) continue;
+    if (context.on_device) rewrite_device_word(unit, i);
+    if (is_member_or_qualified(source, i)) continue;
+    if (source.is(i + 1, "(") &&
+        source.is_any(i, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc",
+                          "cudaMallocPitch", "cudaMallocAsync"})) {
+      name_allocation(source, i + 1);
+    } else if (unit.checked && source.is(i + 1, "[") && source.is(i + 2, "0") &&
+               source.is(i + 3, "]") && source.is(i + 4, "[")) {
+      // tile[0][i] is a common way to walk a whole two-dimensional array.
+      source.prepend(i, " ::cucpu::flat(");
+      source.append(i + 3, ")");
+    }
+  }
+}
+
+// Tells the runtime which files are the user's own, and how their names were written.
+std::string file_table(const Unit& unit) {
+  std::string names;
+  for (const SourceFile& file : unit.source.files()) {
+    if (!file.system && !file.name.starts_with('<')) names += string_literal(file.name) + ", ";
+  }
+  return "\n# 1 \"<cucpu>\" 3\nnamespace cucpu { void declare_files(const char* const*, bool); }\n"
+         "__attribute__((constructor(200))) static void cucpu_declare_files() {"
+         " static const char* const names[] = {" +
+         names + "nullptr}; ::cucpu::declare_files(names, " + (unit.checked ? "true" : "false") +
+         "); }\n";
+}
+
+}  // namespace
+
+Translation translate(std::string_view preprocessed, bool checked) {
+  Unit unit{Source(preprocessed), checked};
+  rewrite_structure(unit);
+  rewrite_launches(unit);
+  rewrite_words(unit);
+  find_unsupported(unit);
+  return {unit.source.edited() + file_table(unit), std::move(unit.diagnostics)};
+}
+
+}  // namespace cucpu

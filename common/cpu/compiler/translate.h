@@ -1,0 +1,27 @@
+// Turns preprocessed CUDA C++ into plain C++ that calls the hooks of <cucpu/hooks.h>.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cucpu {
+
+struct Diagnostic {
+  enum Kind { kWarning, kError, kUnsupported };
+  Kind kind;
+  std::string file;
+  int line;
+  std::string message;
+};
+
+struct Translation {
+  std::string text;
+  std::vector<Diagnostic> diagnostics;
+};
+
+// With `checked`, loops, barriers and local variables also announce themselves to the runtime.
+// Any text is accepted: what makes no sense is left for the compiler to explain.
+Translation translate(std::string_view preprocessed, bool checked);
+
+}  // namespace cucpu

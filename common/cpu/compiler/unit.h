@@ -1,0 +1,45 @@
+// What the translator's passes share, and the passes themselves.
+#pragma once
+
+#include "declaration.h"
+#include "source.h"
+#include "translate.h"
+
+namespace cucpu {
+
+// Where a token stands.
+struct Context {
+  bool in_function = false;
+  bool on_device = false;  // In a __global__ or __device__ function.
+  int nesting = 0;         // Branches and loops around it, in its function.
+  int loops = 0;           // Loops alone.
+};
+
+struct Unit {
+  Source source;
+  bool checked;
+  std::vector<Context> contexts = std::vector<Context>(source.size());
+  std::vector<Diagnostic> diagnostics = {};
+
+  void diagnose(Diagnostic::Kind kind, size_t token, const std::string& message) {
+    diagnostics.push_back(
+        {kind, source.files()[source[token].file].name, source[token].line, message});
+  }
+};
+
+// A call of a hook that a constexpr function may hold too.
+inline std::string hook(const std::string& call) {
+  return "(__builtin_is_constant_evaluated() ? void() : ::cucpu::" + call + ")";
+}
+
+// Finds functions and statements, fills in `contexts`, and rewrites kernels, loops and variables.
+void rewrite_structure(Unit& unit);
+// Rewrites the declaration [begin, end) if it is of variables that the runtime must know.
+void rewrite_variables(Unit& unit, size_t begin, size_t end, const Context& context);
+// The same for the first clause of a for loop.
+void rewrite_loop_variable(Unit& unit, size_t begin, size_t end);
+// Rewrites kernel<<<grid, block>>>(arguments).
+void rewrite_launches(Unit& unit);
+void find_unsupported(Unit& unit);
+
+}  // namespace cucpu

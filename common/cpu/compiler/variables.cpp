@@ -1,0 +1,216 @@
+// Makes variables announce their name, place and shape to the runtime.
+#include "unit.h"
+
+namespace cucpu {
+namespace {
+
+constexpr size_t kLookAhead = 400;  // In tokens, for a variable's first use.
+
+std::string name_of(const Source& source, const Declarator& variable) {
+  return std::string(source[variable.name].text);
+}
+
+// The initialiser of a cucpu::Variable. `typed` is an expression with the type to describe.
+std::string describe(const std::string& name, const std::string& typed) {
+  return "__builtin_addressof(" + name + "), sizeof(" + name + "), " + string_literal(name) +
+         ", &::cucpu::kShapeOf<decltype(" + typed + ")>";
+}
+
+// Runs `call` where the declaration stands, in a function or outside one.
+void run_after(Unit& unit, const Declaration& declaration, const Declarator& variable,
+               const Context& context, const std::string& call) {
+  unit.source.append(declaration.end, context.in_function
+                                          ? " " + hook(call) + ";"
+                                          : " [[maybe_unused]] static const bool cucpu_declared_" +
+                                                std::to_string(variable.name) +
+                                                " = (::cucpu::" + call + ", true);");
+}
+
+void align(Source& source, const Declarator& variable, int bytes) {
+  if (variable.nested) return;
+  source.append(variable.dimensions_end - 1,
+                " __attribute__((aligned(" + std::to_string(bytes) + ")))");
+}
+
+// Every `extern __shared__` array is the start of one area.
+void rewrite_dynamic_shared(Unit& unit, const Declaration& declaration, const Context& context) {
+  Source& source = unit.source;
+  if (!context.in_function) {
+    source.replace(declaration.specifier(source, "extern"), "extern __thread");
+    for (const Declarator& variable : declaration.variables) {
+      source.append(variable.dimensions_end - 1, " __asm__(\"cucpu_dynamic_shared\")");
+    }
+    return;
+  }
+  source.replace(declaration.specifier(source, "extern"), "");
+  for (const Declarator& variable : declaration.variables) {
+    const std::string name = name_of(source, variable);
+    if (variable.rank == 0) {
+      unit.diagnose(Diagnostic::kError, variable.name,
+                    "an extern __shared__ variable must be an array with no size: " + name + "[]");
+      continue;
+    }
+    source.replace(variable.name, "(*const " + name + ")");
+    for (size_t i = variable.name + 1; i < source.skip(variable.name + 1); ++i) {
+      source.replace(i, "");
+    }
+    source.append(variable.end - 1, " = static_cast<decltype(" + name +
+                                        ")>(::cucpu::dynamic_shared(" + string_literal(name) +
+                                        ", &::cucpu::kShapeOf<decltype(*" + name + ")>))");
+  }
+}
+
+// One OS thread runs one block at a time, so a block's memory is that thread's. The alignment
+// leaves a gap after each array, where an overrun can be told from an access to its neighbour.
+void rewrite_shared(Unit& unit, const Declaration& declaration, const Context& context) {
+  Source& source = unit.source;
+  if (declaration.has(source, "static"))
+    source.replace(declaration.specifier(source, "static"), "");
+  source.replace(declaration.specifier(source, "__shared__"), "static thread_local");
+  for (const Declarator& variable : declaration.variables) {
+    const std::string name = name_of(source, variable);
+    if (variable.initialized) {
+      unit.diagnose(Diagnostic::kError, variable.name,
+                    "a __shared__ variable cannot have an initial value. Let one thread set " +
+                        name + ", then call __syncthreads()");
+    }
+    align(source, variable, unit.checked ? 65536 : 128);
+    if (context.in_function) {
+      // A table of (address in the function, bytes, declaration) tells a kernel's needs before it
+      // runs.
+      source.append(declaration.end,
+                    R"( __asm__ volatile("1: .pushsection cucpu_shared_sizes, \"aw?\"; )"
+                    ".quad 1b, %c0, " +
+                        std::to_string(variable.name) + R"(; .popsection" : : "i"(sizeof()" + name +
+                        ")));");
+    }
+    if (unit.checked) {
+      run_after(unit, declaration, variable, context,
+                "declare_shared(" + describe(name, name) + ")");
+    }
+  }
+}
+
+void rewrite_device_variable(Unit& unit, const Declaration& declaration, const Context& context) {
+  Source& source = unit.source;
+  const std::string space = declaration.has(source, "__managed__")    ? "kManaged"
+                            : declaration.has(source, "__constant__") ? "kConstant"
+                                                                      : "kDevice";
+  for (const Declarator& variable : declaration.variables) {
+    const size_t after = variable.name + 1;
+    const bool function = source.is(after, "(") && source[after + 1].kind != Token::kLiteral;
+    if (function || variable.reference) continue;
+    if (declaration.has(source, "extern") && !variable.initialized) continue;
+    const std::string name = name_of(source, variable);
+    align(source, variable, 4096);
+    run_after(unit, declaration, variable, context,
+              "declare_global(" + describe(name, name) + ", ::cucpu::Space::" + space + ")");
+  }
+}
+
+// Whether the variable's next mention surely gives it a value. Watching it would only cost time.
+bool is_assigned_first(const Source& source, const Declarator& variable, size_t after) {
+  const std::string_view name = source[variable.name].text;
+  int depth = 0;
+  for (size_t i = after; i < std::min(source.size(), after + kLookAhead); ++i) {
+    depth += source.is(i, "{") - source.is(i, "}");
+    if (!source.is(i, name)) continue;
+    const bool loop_counter = source.is(i - 2, "for");
+    if (!source.is(i + 1, "=") || !(loop_counter || (depth == 0 && source.is(i - 1, ";")))) break;
+    for (++i; i < source.size() && !source.is(i, ";"); ++i) {
+      if (source.is(i, name)) return false;
+    }
+    return true;
+  }
+  return false;
+}
+
+// A thread's array moves to a place with gaps around it, and its name becomes a reference to that.
+void guard_array(Source& source, const Declarator& variable) {
+  const std::string name = name_of(source, variable);
+  const std::string original = "cucpu_" + name;
+  const std::string rows = "[sizeof(" + original + ") / sizeof(" + original + "[0])]";
+  source.replace(variable.name, original);
+  source.append(variable.end - 1,
+                ", " + source.spell(variable.begin, variable.name) + " (&" + name + ")" + rows +
+                    source.spell(source.skip(variable.name + 1), variable.dimensions_end) +
+                    " = ::cucpu::guarded(" + original + ", " + string_literal(name) + ", " +
+                    (variable.initialized ? "true" : "false") + ")");
+}
+
+void rewrite_locals(Unit& unit, const Declaration& declaration, const Context& context) {
+  Source& source = unit.source;
+  const bool after_label =
+      source.is(declaration.begin - 1, ":");  // A jump may not pass a reference.
+  for (const Declarator& variable : declaration.variables) {
+    if (variable.reference || variable.nested) continue;
+    if (variable.rank > 0 && context.on_device && !after_label &&
+        !declaration.has(source, "const")) {
+      guard_array(source, variable);
+      continue;
+    }
+    if (variable.rank == 0 &&
+        (variable.initialized || is_assigned_first(source, variable, variable.end))) {
+      continue;
+    }
+    // Described by its element, since the host's arrays may have a size known only at run time.
+    const std::string name = name_of(source, variable);
+    std::string element = name;
+    for (int i = 0; i < variable.rank; ++i) element += "[0]";
+    const bool used_at_once = [&] {
+      for (size_t i = variable.end; i < declaration.end; ++i) {
+        if (source.is(i, name)) return true;
+      }
+      return false;
+    }();
+    run_after(unit, declaration, variable, context,
+              "declare_local(" + describe(name, element) + ", " +
+                  (variable.initialized || used_at_once ? "true" : "false") + ")");
+  }
+}
+
+}  // namespace
+
+void rewrite_variables(Unit& unit, size_t begin, size_t end, const Context& context) {
+  const Source& source = unit.source;
+  const std::optional<Declaration> declaration = parse_declaration(source, begin, end);
+  if (!declaration) {
+    const bool in_space = source.find(begin, end, "__shared__") < end ||
+                          source.find(begin, end, "__constant__") < end ||
+                          source.find(begin, end, "__device__") < end;
+    if (in_space && source.is(begin, "template") && source.find(begin, end, "(") == end) {
+      unit.diagnose(Diagnostic::kUnsupported, begin, "variable templates in device memory");
+    }
+    return;
+  }
+  const auto has = [&](std::string_view word) { return declaration->has(source, word); };
+  const bool constant = has("const") || has("constexpr");
+  if (has("__shared__")) {
+    if (has("extern")) return rewrite_dynamic_shared(unit, *declaration, context);
+    return rewrite_shared(unit, *declaration, context);
+  }
+  if (has("__device__") || has("__constant__") || has("__managed__") ||
+      (context.on_device && has("static") && !constant)) {
+    return rewrite_device_variable(unit, *declaration, context);
+  }
+  if (unit.checked && context.in_function && !has("static") && !has("extern") &&
+      !has("constexpr") && !has("thread_local") && !has("__thread")) {
+    rewrite_locals(unit, *declaration, context);
+  }
+}
+
+// No statement fits into `for (int k; ...`, but another variable does.
+void rewrite_loop_variable(Unit& unit, size_t begin, size_t end) {
+  Source& source = unit.source;
+  const std::optional<Declaration> declaration = parse_declaration(source, begin, end);
+  if (!declaration || !source.is(end, ";")) return;
+  for (const Declarator& variable : declaration->variables) {
+    if (variable.initialized || variable.reference || variable.rank > 0) continue;
+    const std::string name = name_of(source, variable);
+    source.append(variable.end - 1, ", *cucpu_" + name + " = (" +
+                                        hook("declare_local(" + describe(name, name) + ", false)") +
+                                        ", nullptr)");
+  }
+}
+
+}  // namespace cucpu

@@ -1,0 +1,30 @@
+// The atomic functions. They live in the runtime, which checks them.
+#pragma once
+
+// X(function, type), for those that take an address and one value.
+#define CUCPU_ATOMICS_ON_INTEGERS(X, function) \
+  X(function, int) X(function, unsigned) X(function, unsigned long long)
+#define CUCPU_ATOMICS(X)                                                                       \
+  CUCPU_ATOMICS_ON_INTEGERS(X, Add)                                                            \
+  X(Add, float) X(Add, double) CUCPU_ATOMICS_ON_INTEGERS(X, Exch) X(Exch, float)               \
+      CUCPU_ATOMICS_ON_INTEGERS(X, Min) X(Min, long long) CUCPU_ATOMICS_ON_INTEGERS(X, Max)    \
+          X(Max, long long) CUCPU_ATOMICS_ON_INTEGERS(X, And) CUCPU_ATOMICS_ON_INTEGERS(X, Or) \
+              CUCPU_ATOMICS_ON_INTEGERS(X, Xor) X(Sub, int) X(Sub, unsigned) X(Inc, unsigned)  \
+                  X(Dec, unsigned)
+#define CUCPU_COMPARING_ATOMICS(X) CUCPU_ATOMICS_ON_INTEGERS(X, CAS) X(CAS, unsigned short)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
+#define CUCPU_DECLARE(function, T)                                                        \
+  T atomic##function(T* address, T value);                                                \
+  inline T atomic##function##_block(T* p, T value) { return atomic##function(p, value); } \
+  inline T atomic##function##_system(T* p, T value) { return atomic##function(p, value); }
+CUCPU_ATOMICS(CUCPU_DECLARE)
+#undef CUCPU_DECLARE
+
+#define CUCPU_DECLARE(function, T)                                                              \
+  T atomicCAS(T* address, T expected, T value);                                                 \
+  inline T atomicCAS_block(T* p, T expected, T value) { return atomicCAS(p, expected, value); } \
+  inline T atomicCAS_system(T* p, T expected, T value) { return atomicCAS(p, expected, value); }
+CUCPU_COMPARING_ATOMICS(CUCPU_DECLARE)
+#undef CUCPU_DECLARE
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,105 @@
+// What translated code calls, to tell the runtime of its variables and loops.
+#pragma once
+
+#include <type_traits>
+
+namespace cucpu {
+
+using Size = decltype(sizeof 0);
+
+enum class Space { kDevice, kManaged, kPinned, kConstant, kShared };
+
+// A variable's type, as far as findings need it.
+struct Shape {
+  enum Element { kOther, kFloat, kBool, kRecord, kConstructed };
+  static constexpr int kMostDimensions = 4;
+
+  Size element_bytes = 0;  // Zero if unknown.
+  Element element = kOther;
+  Size extents[kMostDimensions] = {};  // Outermost first, then zeros.
+};
+
+template <typename T>
+constexpr Shape shape_of() {
+  using Element = std::remove_cv_t<std::remove_all_extents_t<T>>;
+  return {sizeof(Element),
+          std::is_same_v<Element, float>  ? Shape::kFloat
+          : std::is_same_v<Element, bool> ? Shape::kBool
+          : std::is_scalar_v<Element>     ? Shape::kOther
+          : std::is_trivial_v<Element>    ? Shape::kRecord
+                                          : Shape::kConstructed,
+          {std::extent_v<T, 0>, std::extent_v<T, 1>, std::extent_v<T, 2>, std::extent_v<T, 3>}};
+}
+
+// The second form is for complete types, which leaves out void and functions.
+template <typename T, typename = void>
+inline constexpr Shape kShapeOf{};
+template <typename T>
+inline constexpr Shape kShapeOf<
+    T, std::enable_if_t<!std::is_void_v<T> && !std::is_function_v<T>, decltype(void(sizeof(T)))>> =
+    shape_of<std::remove_reference_t<T>>();
+
+using Address = const volatile void*;
+
+void declare_global(Address address, Size bytes, const char* name, const Shape* shape, Space space);
+void declare_shared(Address address, Size bytes, const char* name, const Shape* shape);
+void declare_local(Address address, Size bytes, const char* name, const Shape* shape, bool set);
+void* guard_local(Address address, Size bytes, const char* name, const Shape* shape, bool set);
+void* dynamic_shared(const char* name, const Shape* shape);
+
+// `depth` counts the loops around this one in its function.
+void next_turn(int depth);
+void leave_loop(int depth);
+void return_early();
+
+// Takes the kernel's __launch_bounds__. True in the one thread that should name the parameters.
+bool enter_kernel(long most_threads = 0, long least_blocks = 0, long most_cluster_blocks = 0);
+void name_pointer(Address pointer, const char* name, const Shape* shape);
+void name_members(Address record, Size bytes, const char* name);
+void name_next_allocation(const char* name);
+
+int device_printf(const char* format, ...) __attribute__((format(printf, 1, 2)));
+
+template <typename Array>
+constexpr Array& guarded(Array& array, const char* name, bool set) {
+  if (__builtin_is_constant_evaluated()) return array;
+  return *static_cast<Array*>(guard_local(&array, sizeof array, name, &kShapeOf<Array>, set));
+}
+
+// Parameters come by value where that is harmless: once its address is taken, every use of a
+// variable is instrumented.
+template <typename T>
+inline constexpr bool kPlainValue =
+    std::is_trivially_copyable_v<T>&& std::is_copy_constructible_v<T>;
+
+template <typename T, std::enable_if_t<kPlainValue<T>, int> = 0>
+void name_parameter(T value, const char* name) {
+  if constexpr (std::is_convertible_v<T, Address> && std::is_pointer_v<T>) {
+    name_pointer(value, name, &kShapeOf<std::remove_pointer_t<T>>);
+  } else if constexpr (std::is_class_v<T>) {
+    name_members(__builtin_addressof(value), sizeof value, name);
+  }
+}
+
+template <typename T, std::enable_if_t<!kPlainValue<T>, int> = 0>
+void name_parameter(const T& value, const char* name) {
+  name_members(__builtin_addressof(value), sizeof value, name);
+}
+
+template <typename Pointer>
+Pointer named(Pointer result, const char* name) {
+  name_next_allocation(name);
+  return result;
+}
+
+// A row as a pointer, which has no bound of its own. A row that is an object passes through.
+template <typename Element>
+constexpr Element* flat(Element* row) {
+  return row;
+}
+template <typename Row, std::enable_if_t<!std::is_pointer_v<std::decay_t<Row>>, int> = 0>
+constexpr Row&& flat(Row&& row) {
+  return static_cast<Row&&>(row);
+}
+
+}  // namespace cucpu

@@ -1,0 +1,85 @@
+// What kernel<<<grid, block>>>(arguments) is translated to.
+#pragma once
+
+#include "../driver_types.h"
+#include "../vector_types.h"
+#include "hooks.h"
+
+namespace cucpu {
+
+struct LaunchConfig {
+  LaunchConfig(dim3 grid, dim3 block, Size shared_bytes = 0, cudaStream_t stream = nullptr)
+      : grid(grid), block(block), shared_bytes(shared_bytes), stream(stream) {}
+  dim3 grid, block;
+  Size shared_bytes;
+  cudaStream_t stream;
+};
+
+struct LaunchRequest {
+  const char* name;
+  const char* file;
+  int line;
+  LaunchConfig config;
+};
+
+// Calls run(closure) once for each thread of the grid.
+void launch(const LaunchRequest& request, void (*run)(void*), void* closure, Size closure_bytes);
+
+template <typename Kernel, typename... Arguments>
+void launch_with(const LaunchRequest& request, Kernel kernel, Arguments&... arguments) {
+  auto thread = [kernel, arguments...]() mutable { kernel(arguments...); };
+  launch(
+      request, [](void* closure) { (*static_cast<decltype(thread)*>(closure))(); }, &thread,
+      sizeof thread);
+}
+
+// For a kernel that is chosen by its arguments: a template or an overload.
+template <typename Call>
+struct DeducingLauncher {
+  LaunchRequest request;
+  Call call;
+
+  template <typename... Arguments>
+  void operator()(Arguments... arguments) const {
+    launch_with(request, call, arguments...);
+  }
+};
+
+// For a kernel whose parameters are known, so that 0 and {...} convert as in a plain call.
+template <typename Call, typename... Parameters>
+struct TypedLauncher {
+  LaunchRequest request;
+  Call call;
+  void (*kernel)(Parameters...);
+
+  void operator()(Parameters... arguments) const { launch_with(request, kernel, arguments...); }
+
+  // Default arguments are known only to a call by name.
+  template <typename... Arguments,
+            std::enable_if_t<sizeof...(Arguments) != sizeof...(Parameters), int> = 0>
+  void operator()(Arguments... arguments) const {
+    launch_with(request, call, arguments...);
+  }
+};
+
+template <typename Kernel>
+Kernel* kernel_pointer(int tag, Kernel* kernel);
+
+template <typename Call, typename... Parameters>
+TypedLauncher<Call, Parameters...> typed_launcher(const LaunchRequest& request, Call call,
+                                                  void (*kernel)(Parameters...)) {
+  return {request, call, kernel};
+}
+
+template <typename Call, typename Probe>
+auto launcher(Call call, Probe probe, const char* name, const char* file, int line,
+              const LaunchConfig& config) {
+  const LaunchRequest request{name, file, line, config};
+  if constexpr (std::is_invocable_v<Probe, int>) {
+    return typed_launcher(request, call, probe(0));
+  } else {
+    return DeducingLauncher<Call>{request, call};
+  }
+}
+
+}  // namespace cucpu

@@ -1,0 +1,15 @@
+// For a program that drives other code under the CPU back end, such as a grader.
+#pragma once
+
+#include <cstddef>
+
+namespace cucpu {
+
+// Writes a "checkpoint" line to the report: how much host code has run since the last one, and
+// whether the device has work that the host has not waited for.
+void checkpoint();
+
+// Makes findings call the allocation that holds `pointer` by this name, and count in elements.
+void name_allocation(const void* pointer, const char* name, std::size_t element_bytes);
+
+}  // namespace cucpu

@@ -1,0 +1,141 @@
+// Stand-in: the header that every .cu file gets. It adds C++ overloads to the runtime API and,
+// in a .cu file, all that kernels use.
+#pragma once
+
+#define __CUDA_RUNTIME_H__
+
+#include "cucpu/hooks.h"
+#include "cuda_runtime_api.h"
+
+#ifdef __CUDACC__
+// nvcc brings these in too, and programs rely on it.
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>
+
+#include "cucpu/atomics.h"
+#include "cucpu/launch.h"
+#include "cucpu/maths.h"
+#include "cucpu/synchronization.h"
+#include "device_launch_parameters.h"
+#endif
+
+namespace cucpu {
+
+// Lets findings count the next allocation in elements.
+void shape_next_allocation(const Shape* shape);
+
+template <typename T>
+void** untyped(T** pointer) {
+  shape_next_allocation(&kShapeOf<T>);
+  return static_cast<void**>(static_cast<void*>(pointer));
+}
+
+template <typename T>
+const void* symbol_address(const T& symbol) {
+  return const_cast<const void*>(static_cast<Address>(__builtin_addressof(symbol)));
+}
+
+}  // namespace cucpu
+
+template <typename T>
+cudaError_t cudaMalloc(T** pointer, size_t bytes) {
+  return cudaMalloc(cucpu::untyped(pointer), bytes);
+}
+template <typename T>
+cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
+  return cudaMallocAsync(cucpu::untyped(pointer), bytes, stream);
+}
+template <typename T>
+cudaError_t cudaMallocManaged(T** pointer, size_t bytes, unsigned flags = cudaMemAttachGlobal) {
+  return cudaMallocManaged(cucpu::untyped(pointer), bytes, flags);
+}
+template <typename T>
+cudaError_t cudaMallocHost(T** pointer, size_t bytes, unsigned = 0) {
+  return cudaMallocHost(cucpu::untyped(pointer), bytes);
+}
+template <typename T>
+cudaError_t cudaHostAlloc(T** pointer, size_t bytes, unsigned flags) {
+  return cudaHostAlloc(cucpu::untyped(pointer), bytes, flags);
+}
+template <typename T>
+cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
+  return cudaMallocPitch(cucpu::untyped(pointer), pitch, width, height);
+}
+template <typename T>
+cudaError_t cudaHostGetDevicePointer(T** on_device, void* on_host, unsigned flags) {
+  return cudaHostGetDevicePointer(static_cast<void**>(static_cast<void*>(on_device)), on_host,
+                                  flags);
+}
+
+inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
+  return cudaEventCreateWithFlags(event, flags);
+}
+
+template <typename T>
+cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes, size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  return cudaMemcpyToSymbol(cucpu::symbol_address(symbol), from, bytes, offset, kind);
+}
+template <typename T>
+cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+  return cudaMemcpyFromSymbol(to, cucpu::symbol_address(symbol), bytes, offset, kind);
+}
+template <typename T>
+cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes,
+                                    size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                    cudaStream_t stream = nullptr) {
+  return cudaMemcpyToSymbolAsync(cucpu::symbol_address(symbol), from, bytes, offset, kind, stream);
+}
+template <typename T>
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                      cudaStream_t stream = nullptr) {
+  return cudaMemcpyFromSymbolAsync(to, cucpu::symbol_address(symbol), bytes, offset, kind, stream);
+}
+template <typename T>
+cudaError_t cudaGetSymbolAddress(void** pointer, const T& symbol) {
+  return cudaGetSymbolAddress(pointer, cucpu::symbol_address(symbol));
+}
+template <typename T>
+cudaError_t cudaGetSymbolSize(size_t* bytes, const T& symbol) {
+  return cudaGetSymbolSize(bytes, cucpu::symbol_address(symbol));
+}
+
+template <typename Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
+  return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
+}
+template <typename Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel* kernel) {
+  return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
+}
+template <typename Kernel>
+cudaError_t cudaFuncSetCacheConfig(Kernel*, cudaFuncCache) {
+  return cudaSuccess;  // Only a hint.
+}
+template <typename Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* kernel,
+                                                          int block_size, size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      blocks, reinterpret_cast<const void*>(kernel), block_size, shared_bytes);
+}
+
+namespace cucpu {
+cudaError_t best_block_size(int* grid_size, int* block_size, const void* kernel,
+                            size_t shared_bytes, int limit);
+}
+
+template <typename Kernel>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, Kernel* kernel,
+                                               size_t shared_bytes = 0, int limit = 0) {
+  return cucpu::best_block_size(grid_size, block_size, reinterpret_cast<const void*>(kernel),
+                                shared_bytes, limit);
+}

@@ -1,0 +1,94 @@
+#include "access.h"
+
+namespace cucpu {
+namespace {
+
+constexpr unsigned kPollsBeforeYield = 16;
+
+}  // namespace
+
+void settle(Thread& thread) {
+  if (thread.bad_index) fail_on_index(*thread.bad_index, nullptr);
+  if (thread.rival_write) settle_rival_write(thread);
+  thread.unwritten.poll();
+  thread.unsettled = thread.unwritten.any();
+}
+
+void finish_checks(Thread& thread) {
+  if (thread.unsettled) {
+    settle(thread);
+    thread.unwritten.conclude();
+  }
+  if (thread.used_junk && (thread.stored_to_global || thread.spread_junk)) {
+    active_launch->findings.junk_mattered = true;
+  }
+  if (active_launch->counters)
+    active_launch->counters->tallies.storing_threads += thread.stored_to_global;
+}
+
+void suspect_unwritten(Thread& thread, const Access& access, Region* region) {
+  const Variable* variable = region != nullptr ? region : variable_near(thread, access.address);
+  if (variable == nullptr) return;  // What the stack held before.
+  uintptr_t address = access.address;
+  if (variable->shape->element == Shape::kBool) {
+    if (*reinterpret_cast<uint8_t*>(address) <= 1) return;
+  } else {
+    if (!is_poison(address)) address += access.bytes - std::min<size_t>(access.bytes, 4);
+    // A word that the variable only partly fills proves nothing.
+    if (!is_poison(address) || !variable->holds(address & ~uintptr_t{3}, 4)) return;
+  }
+  if (region != nullptr && access.bytes < 4) {  // A narrow store may have matched the poison.
+    const Stamp write =
+        region->shadow.at(Shadow::kWrite, region->shadow.cell_of(address - region->begin));
+    if (!write.empty() && write.epoch() >= region->fresh_since &&
+        region->junk_copied_at == nullptr) {
+      return;
+    }
+  }
+  thread.unwritten.on_read({access.site, *variable, region, address, access.bytes},
+                           region == nullptr);
+  thread.unsettled = thread.read_junk = true;
+}
+
+void note_store(Thread& thread, const Access& access, Region& region) {
+  if (region.space == Space::kConstant) {
+    fail_thread(Finding{Kind::kOutOfBounds, place_of(access.site),
+                        text(who(), " writes ", region.element_at(access.address, access.bytes),
+                             ", but kernels can only read __constant__ memory")}
+                    .advise("make it a __device__ variable"),
+                cudaErrorIllegalAddress);
+  }
+  thread.stored_to_global |= region.space != Space::kShared;
+  thread.spread_junk |= thread.read_junk;
+  if (thread.unsettled) thread.unwritten.on_store(access.address, &region, access.site);
+}
+
+void poll(Thread& thread, uintptr_t address, Site* site) {
+  const bool again = address == thread.polled[0] || address == thread.polled[1];
+  thread.polls = again ? thread.polls + 1 : 0;
+  if (address != thread.polled[0]) thread.polled[1] = std::exchange(thread.polled[0], address);
+  if (thread.polls < kPollsBeforeYield) return;
+  if (site != nullptr) site->expects_change = true;
+  thread.block->spin();
+}
+
+// Old code counts on a warp's threads making each volatile access together.
+void before_volatile_access(Thread& thread, Access::Type type, uintptr_t address, uintptr_t pc) {
+  const Region* region = the<Memory>().find(address);
+  if (region == nullptr) return;
+  Site* site = thread.trail.device_site(pc);
+  if (type == Access::kRead) {
+    thread.polls_lock = false;
+    poll(thread, address, site);
+  } else {
+    thread.polls = 0;
+  }
+  thread.block->keep_in_step(pc);
+  if (type == Access::kWrite) {
+    if (thread.fenced) active_launch->ordering.release(thread.index, address);
+  } else if (active_launch->ordering.acquire(address)) {
+    site->expects_change = true;
+  }
+}
+
+}  // namespace cucpu

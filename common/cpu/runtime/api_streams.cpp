@@ -1,0 +1,186 @@
+// The runtime API: streams, events and synchronisation.
+#include <chrono>
+
+#include "api.h"
+#include "launch_state.h"
+
+struct CUevent_st {
+  bool timed = true;
+  bool recorded = false;
+  cucpu::View view = {};
+  std::chrono::steady_clock::time_point time = {};
+};
+
+namespace cucpu {
+namespace {
+
+using Event = CUevent_st;
+
+struct Handles {
+  std::map<Stream*, std::unique_ptr<Stream>> streams;
+  std::map<Event*, std::unique_ptr<Event>> events;
+  Stream per_thread{.number = 1};
+  int streams_made = 2;
+};
+
+template <typename Handle>
+cudaError_t create(Handle** result, std::map<Handle*, std::unique_ptr<Handle>>& table,
+                   Handle value) {
+  auto owned = std::make_unique<Handle>(std::move(value));
+  Handle* handle = owned.get();
+  table.emplace(handle, std::move(owned));
+  return give(result, handle);
+}
+
+template <typename Body>
+cudaError_t with_stream(cudaStream_t handle, Body body) {
+  return api([&] {
+    Stream* stream = find_stream(handle, Kind::kUseAfterFree);
+    if (stream == nullptr) return cudaErrorInvalidResourceHandle;
+    body(*stream);
+    return cudaSuccess;
+  });
+}
+
+bool exists(cudaEvent_t event) { return the<Handles>().events.contains(event); }
+
+}  // namespace
+
+Stream* find_stream(cudaStream_t handle, Kind kind) {
+  if (handle == nullptr || handle == cudaStreamLegacy) return &the<Timeline>().default_stream;
+  if (handle == cudaStreamPerThread) return &the<Handles>().per_thread;
+  if (the<Handles>().streams.contains(handle)) return handle;
+  report(Finding{kind, place_of(here()), "this stream was never created, or has been destroyed"}
+             .advise("call cudaStreamCreate first, and cudaStreamDestroy last"));
+  return nullptr;
+}
+
+void wait_for_device() {
+  the<Timeline>().host_waits_for_all();
+  flush_device_output();
+}
+
+void wait_for(const View& view) {
+  the<Timeline>().host_waits_for(view);
+  flush_device_output();
+}
+
+}  // namespace cucpu
+
+using namespace cucpu;
+
+cudaError_t cudaDeviceSynchronize() {
+  return api([] {
+    wait_for_device();
+    log_call("sync");
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, 0); }
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return api([&] {
+    Handles& handles = the<Handles>();
+    return create(stream, handles.streams,
+                  {.number = handles.streams_made++, .blocking = !(flags & cudaStreamNonBlocking)});
+  });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return api([&] {
+    return the<Handles>().streams.erase(stream) != 0 ? cudaSuccess : cudaErrorInvalidResourceHandle;
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
+  return with_stream(handle, [](Stream& stream) {
+    wait_for(the<Timeline>().view_after(stream));
+    log_call("sync");
+  });
+}
+
+// The work has in fact been done, and a program that learns so may rely on it.
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned) {
+  return api([&] {
+    if (!exists(event)) return cudaErrorInvalidResourceHandle;
+    return with_stream(handle,
+                       [&](Stream& stream) { the<Timeline>().merge(stream.view, event->view); });
+  });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void* data) {
+  return with_stream(handle, [&](Stream& stream) {
+    wait_for(the<Timeline>().view_after(stream));
+    function(data);
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void* data,
+                                  unsigned) {
+  return with_stream(handle, [&](Stream& stream) {
+    wait_for(the<Timeline>().view_after(stream));
+    callback(handle, cudaSuccess, data);
+  });
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return api([&] {
+    return create(event, the<Handles>().events, {.timed = !(flags & cudaEventDisableTiming)});
+  });
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return api([&] {
+    return the<Handles>().events.erase(event) != 0 ? cudaSuccess : cudaErrorInvalidResourceHandle;
+  });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
+  return api([&] {
+    if (!exists(event)) return cudaErrorInvalidResourceHandle;
+    return with_stream(handle, [&](Stream& stream) {
+      stream.view = the<Timeline>().view_after(stream);
+      *event = {event->timed, true, stream.view, std::chrono::steady_clock::now()};
+      log_call("event_record");
+    });
+  });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return api([&] {
+    if (!exists(event)) return cudaErrorInvalidResourceHandle;
+    wait_for(event->view);
+    log_call("sync");
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
+  return api([&] {
+    for (const cudaEvent_t event : {start, stop}) {
+      if (!exists(event) || !event->recorded || !event->timed)
+        return cudaErrorInvalidResourceHandle;
+    }
+    for (const auto& [stream, at] : stop->view) {
+      const Operation* operation = the<Timeline>().unfinished(at, {});
+      if (operation == nullptr) continue;
+      report(Finding{Kind::kMissingSync, place_of(here()),
+                     text("the time is asked for while ", operation->describe(),
+                          " may still be running, so the second event has no time yet")}
+                 .note(operation->where(), "that was started here")
+                 .advise("first call cudaEventSynchronize on the second event"));
+      return cudaErrorNotReady;
+    }
+    const double elapsed =
+        std::chrono::duration<double, std::milli>(stop->time - start->time).count();
+    const float result = elapsed == 0 ? 1e-6f : static_cast<float>(elapsed);
+    log_call("event_elapsed", {{"milliseconds", double{result}}});
+    return give(milliseconds, result);
+  });
+}

@@ -1,0 +1,127 @@
+// CUDA's atomic functions, and the C++ ones that the sanitizer's instrumentation hands over.
+#include <cucpu/atomics.h>
+
+#include "access.h"
+
+namespace cucpu {
+namespace {
+
+// What an operation is used for.
+enum class Role { kUpdate, kCompare, kLock, kExchange };
+
+void check(Thread& thread, uintptr_t address, size_t bytes, Role role, uintptr_t pc) {
+  if (thread.bad_index) fail_on_index(*thread.bad_index, variable_near(thread, address));
+  if (thread.unsettled) settle(thread);
+  const Access access{Access::kAtomic, address, bytes, thread.trail.device_site(pc)};
+  if (address - thread.stack < Thread::kStackBytes + LocalArrays::kBytes) {
+    fail_thread(Finding{Kind::kOutOfBounds, place_of(access.site),
+                        text(who(), " uses an atomic function on one of its own local variables")}
+                    .advise("atomics work only on global and shared memory"),
+                cudaErrorIllegalAddress);
+  }
+  Region* region = access.site->region;
+  if (region == nullptr || !region->admits(address, bytes)) region = find_region(access);
+  if (region == nullptr) return;
+  if (address % bytes != 0) fail_on_alignment(address, bytes, "an atomic", access.site);
+  if (role != Role::kExchange && is_poison(address)) {
+    thread.spread_junk = true;
+    report_use({access.site, *region, region, address, bytes});
+  }
+  Launch& launch = *active_launch;
+  launch.ordering.acquire(address);
+  note_store(thread, access, *region);
+  check_atomic(thread, access, *region, role != Role::kUpdate);
+  if (thread.fenced || role == Role::kExchange) launch.ordering.release(thread.index, address);
+  if (launch.counters) ++launch.counters->tallies.atomic_operations;
+}
+
+template <typename T, typename Change>
+T update(T* address, Role role, uintptr_t pc, Change change) {
+  Thread& thread = calling_thread("an atomic function");
+  if (checked) check(thread, address_of(address), sizeof(T), role, pc);
+  const std::atomic_ref<T> target(*address);
+  T old = target.load(), changed = change(old);
+  while (!target.compare_exchange_weak(old, changed)) changed = change(old);
+  if (std::memcmp(&old, &changed, sizeof old) == 0) {  // Perhaps it waits for another thread.
+    thread.polls_lock = role == Role::kLock || role == Role::kExchange;
+    poll(thread, address_of(address), nullptr);
+  } else {
+    thread.polls = 0;
+  }
+  return old;
+}
+
+// Each has a role, and makes the new value from the old one and the operand.
+#define CUCPU_OPERATION(name, role, result)           \
+  struct name {                                       \
+    static constexpr Role kRole = Role::role;         \
+    template <typename T>                             \
+    static T apply([[maybe_unused]] T old, T value) { \
+      return result;                                  \
+    }                                                 \
+  };
+CUCPU_OPERATION(Add, kUpdate, old + value)
+CUCPU_OPERATION(Sub, kUpdate, old - value)
+CUCPU_OPERATION(Exch, kExchange, value)
+CUCPU_OPERATION(Min, kCompare, std::min(old, value))
+CUCPU_OPERATION(Max, kCompare, std::max(old, value))
+CUCPU_OPERATION(And, kCompare, (old & value))
+CUCPU_OPERATION(Or, kCompare, old | value)
+CUCPU_OPERATION(Xor, kUpdate, old ^ value)
+CUCPU_OPERATION(Inc, kUpdate, old >= value ? 0 : old + 1)
+CUCPU_OPERATION(Dec, kUpdate, old == 0 || old > value ? value : old - 1)
+
+}  // namespace
+}  // namespace cucpu
+
+using namespace cucpu;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
+#define CUCPU_DEFINE(function, T)                                          \
+  T atomic##function(T* address, T value) {                                \
+    return update(address, function::kRole, CUCPU_CALLER,                  \
+                  [value](T old) { return function::apply(old, value); }); \
+  }
+CUCPU_ATOMICS(CUCPU_DEFINE)
+
+#define CUCPU_DEFINE_COMPARING(function, T)                              \
+  T atomicCAS(T* address, T expected, T value) {                         \
+    return update(address, Role::kLock, CUCPU_CALLER,                    \
+                  [=](T old) { return old == expected ? value : old; }); \
+  }
+CUCPU_COMPARING_ATOMICS(CUCPU_DEFINE_COMPARING)
+
+// For std::atomic and std::shared_ptr in host code. Every memory order is served by the strongest.
+#define CUCPU_MODIFY(bits, T, name, builtin) \
+  T __tsan_atomic##bits##_##name(T* p, T value, int) { return builtin(p, value, __ATOMIC_SEQ_CST); }
+#define CUCPU_HOST_ATOMICS(bits, T)                                                              \
+  CUCPU_MODIFY(bits, T, exchange, __atomic_exchange_n)                                           \
+  CUCPU_MODIFY(bits, T, fetch_add, __atomic_fetch_add)                                           \
+  CUCPU_MODIFY(bits, T, fetch_sub, __atomic_fetch_sub)                                           \
+  CUCPU_MODIFY(bits, T, fetch_and, __atomic_fetch_and)                                           \
+  CUCPU_MODIFY(bits, T, fetch_or, __atomic_fetch_or)                                             \
+  CUCPU_MODIFY(bits, T, fetch_xor, __atomic_fetch_xor)                                           \
+  CUCPU_MODIFY(bits, T, fetch_nand, __atomic_fetch_nand)                                         \
+  T __tsan_atomic##bits##_load(const T* p, int) { return __atomic_load_n(p, __ATOMIC_SEQ_CST); } \
+  void __tsan_atomic##bits##_store(T* p, T value, int) {                                         \
+    __atomic_store_n(p, value, __ATOMIC_SEQ_CST);                                                \
+  }                                                                                              \
+  T __tsan_atomic##bits##_compare_exchange_val(T* p, T expected, T value, int, int) {            \
+    return __sync_val_compare_and_swap(p, expected, value);                                      \
+  }                                                                                              \
+  int __tsan_atomic##bits##_compare_exchange_strong(T* p, T* expected, T value, int, int) {      \
+    return std::atomic_ref<T>(*p).compare_exchange_strong(*expected, value);                     \
+  }                                                                                              \
+  int __tsan_atomic##bits##_compare_exchange_weak(T* p, T* expected, T value, int, int) {        \
+    return std::atomic_ref<T>(*p).compare_exchange_weak(*expected, value);                       \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+extern "C" {
+CUCPU_HOST_ATOMICS(8, uint8_t)
+CUCPU_HOST_ATOMICS(16, uint16_t)
+CUCPU_HOST_ATOMICS(32, uint32_t)
+CUCPU_HOST_ATOMICS(64, uint64_t)
+void __tsan_atomic_thread_fence(int) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+void __tsan_atomic_signal_fence(int) { std::atomic_signal_fence(std::memory_order_seq_cst); }
+}

@@ -1,0 +1,195 @@
+// What instrumented code calls: the compilers' sanitizer interfaces, the library calls that the
+// driver redirects, and the translator's hooks for loops.
+#include <bit>
+#include <cstdio>
+
+#include "access.h"
+#include "host.h"
+
+namespace cucpu {
+namespace {
+
+// A host loop is endless after this many times the kernels' step limit, in turns.
+constexpr uint64_t kHostPatience = 8;
+
+[[gnu::always_inline]] inline void on_access(Access::Type type, Address address, size_t bytes,
+                                             unsigned piece, uintptr_t pc) {
+  if (Thread* thread = current) {
+    check_access(*thread, type, address_of(address), bytes, piece, pc);
+  } else if (host != nullptr) {
+    check_host_access(type, address_of(address), bytes, pc);
+  }
+}
+
+// A struct moves in pieces of 4 bytes, unless it may be a vector type.
+void on_range(Access::Type type, Address address, size_t bytes, bool maybe_vector, uintptr_t pc) {
+  if (bytes == 0) return;
+  const unsigned aligned = 1u << std::countr_zero(address_of(address) | bytes | 16);
+  on_access(type, address, bytes,
+            maybe_vector && aligned == bytes ? aligned : std::min(aligned, 4u), pc);
+}
+
+void on_volatile(Access::Type type, Address address, unsigned bytes, uintptr_t pc) {
+  Thread* thread = current;
+  if (thread == nullptr) return on_range(type, address, bytes, true, pc);
+  before_volatile_access(*thread, type, address_of(address), pc);
+  check_access(*thread, type, address_of(address), bytes, bytes, pc, Stamp::kVolatile);
+}
+
+void* on_copy(void* to, const void* from, size_t bytes, uintptr_t pc) {
+  on_range(Access::kRead, from, bytes, true, pc);
+  on_range(Access::kWrite, to, bytes, true, pc);
+  return std::memmove(to, from, bytes);
+}
+
+void* on_fill(void* to, int value, size_t bytes, uintptr_t pc) {
+  on_range(Access::kWrite, to, bytes, true, pc);
+  return std::memset(to, value, bytes);
+}
+
+// The undefined-behaviour sanitizer's records.
+struct SourceLocation {
+  const char* file;
+  uint32_t line, column;
+};
+struct TypeDescriptor {
+  uint16_t kind;
+  uint16_t information;  // For an integer: the log of its bits, times two, plus one if signed.
+  char name[1];
+};
+struct OutOfBoundsData {
+  SourceLocation location;
+  const TypeDescriptor *array, *index;
+};
+struct TypeMismatchData {
+  SourceLocation location;
+  const TypeDescriptor* type;
+  uint8_t log_alignment;
+};
+
+}  // namespace
+
+void next_turn(int depth) {
+  if (Thread* thread = current) {
+    thread->trail.next_turn(depth, CUCPU_CALLER);
+  } else if (host != nullptr) {
+    const uint64_t turns = host->trail.next_turn(depth, CUCPU_CALLER);
+    if (turns % 65536 != 0 || turns < kHostPatience * settings().hang_steps) return;
+    host->unwritten.conclude();
+    report_and_exit(
+        Finding{Kind::kHang, place_of(host->trail.host_site(CUCPU_CALLER)),
+                text("the host never leaves this loop: it was stopped after ", turns, " turns")}
+            .advise("check that each turn moves towards the loop's end"));
+  }
+}
+
+void leave_loop(int depth) {
+  if (current != nullptr) return current->trail.leave_loop(depth);
+  if (host != nullptr) host->trail.leave_loop(depth);
+}
+
+void return_early() {
+  if (current != nullptr) current->returned_early = true;
+}
+
+}  // namespace cucpu
+
+using namespace cucpu;
+
+extern "C" {
+
+void __tsan_init() {}
+void __tsan_vptr_read(void**) {}
+void __tsan_vptr_update(void**, void*) {}
+
+void __tsan_func_entry(void* call) {
+  if (current != nullptr) return current->trail.enter(address_of(call), true);
+  if (host != nullptr) host->trail.enter(address_of(call), false);
+}
+
+void __tsan_func_exit() {
+  if (current != nullptr) return current->trail.leave();
+  if (host != nullptr) host->trail.leave();
+}
+
+void __sanitizer_cov_trace_pc() {
+  if (++steps > step_limit) [[unlikely]]
+    on_step_limit(CUCPU_CALLER);
+}
+
+#define CUCPU_ACCESSES(name, type, bytes)                                                         \
+  void __tsan_##name##bytes(void* p) { on_access(type, p, bytes, bytes, CUCPU_CALLER); }          \
+  void __tsan_unaligned_##name##bytes(void* p) { on_range(type, p, bytes, false, CUCPU_CALLER); } \
+  void __tsan_volatile_##name##bytes(void* p) { on_volatile(type, p, bytes, CUCPU_CALLER); }      \
+  void __tsan_unaligned_volatile_##name##bytes(void* p) {                                         \
+    on_volatile(type, p, bytes, CUCPU_CALLER);                                                    \
+  }
+#define CUCPU_READS_AND_WRITES(bytes) \
+  CUCPU_ACCESSES(read, Access::kRead, bytes) CUCPU_ACCESSES(write, Access::kWrite, bytes)
+CUCPU_READS_AND_WRITES(1)
+CUCPU_READS_AND_WRITES(2)
+CUCPU_READS_AND_WRITES(4)
+CUCPU_READS_AND_WRITES(8)
+CUCPU_READS_AND_WRITES(16)
+
+void __tsan_read_range(void* p, size_t bytes) {
+  on_range(Access::kRead, p, bytes, false, CUCPU_CALLER);
+}
+void __tsan_write_range(void* p, size_t bytes) {
+  on_range(Access::kWrite, p, bytes, false, CUCPU_CALLER);
+}
+
+// clang copies structs with these, under one name or the other.
+#define CUCPU_STRING_FUNCTIONS(prefix)                          \
+  void* prefix##memcpy(void* to, const void* from, size_t n) {  \
+    return on_copy(to, from, n, CUCPU_CALLER);                  \
+  }                                                             \
+  void* prefix##memmove(void* to, const void* from, size_t n) { \
+    return on_copy(to, from, n, CUCPU_CALLER);                  \
+  }                                                             \
+  void* prefix##memset(void* to, int value, size_t n) {         \
+    return on_fill(to, value, n, CUCPU_CALLER);                 \
+  }
+CUCPU_STRING_FUNCTIONS(cucpu_)
+CUCPU_STRING_FUNCTIONS(__tsan_)
+
+int cucpu_memcmp(const void* a, const void* b, size_t bytes) {
+  on_range(Access::kRead, a, bytes, false, CUCPU_CALLER);
+  on_range(Access::kRead, b, bytes, false, CUCPU_CALLER);
+  return std::memcmp(a, b, bytes);
+}
+
+size_t cucpu_fread(void* to, size_t size, size_t count, std::FILE* file) {
+  on_range(Access::kWrite, to, size * count, false, CUCPU_CALLER);
+  return std::fread(to, size, count, file);
+}
+
+size_t cucpu_fwrite(const void* from, size_t size, size_t count, std::FILE* file) {
+  on_range(Access::kRead, from, size * count, false, CUCPU_CALLER);
+  return std::fwrite(from, size, count, file);
+}
+
+// In a kernel the finding waits for the access itself, which tells the array's name.
+void __ubsan_handle_out_of_bounds(const OutOfBoundsData* data, uintptr_t index) {
+  const unsigned unused_bits = 64 - std::min(64u, 1u << (data->index->information >> 1));
+  const bool is_signed = data->index->information & 1;
+  const int64_t value = is_signed ? int64_t(index << unused_bits) >> unused_bits : int64_t(index);
+  if (current == nullptr) {
+    if (host != nullptr) host->unwritten.conclude();
+    report_and_exit(describe_bad_index({here(), value, data->array->name}, nullptr));
+  }
+  if (!current->bad_index)
+    current->bad_index = {calling_site(CUCPU_CALLER), value, data->array->name};
+  current->unsettled = true;
+}
+
+void __ubsan_handle_type_mismatch_v1(const TypeMismatchData* data, uintptr_t address) {
+  if (current == nullptr) return;
+  // A thread's own arrays live in registers, and a wild address is reported as what it is.
+  const Region* region = the<Memory>().find(address);
+  if (region == nullptr || region->freed) return;
+  fail_on_alignment(address, size_t{1} << data->log_alignment, data->type->name,
+                    calling_site(CUCPU_CALLER));
+}
+
+}  // extern "C"

@@ -1,0 +1,164 @@
+#include "counters.h"
+
+#include <bit>
+#include <tuple>
+
+namespace cucpu {
+namespace {
+
+constexpr unsigned kWidthBits = 31;
+constexpr uint64_t kMostTracedRequests = 20000;  // In one launch.
+
+const char* space_of(unsigned form) { return form & Counters::kShared ? "shared" : "global"; }
+
+}  // namespace
+
+void Counters::Traffic::add(const Traffic& other) {
+  requests += other.requests;
+  bytes += other.bytes;
+  cost += other.cost;
+  ideal_cost += other.ideal_cost;
+}
+
+size_t Counters::find_or_open(unsigned lane, const Origin& origin) {
+  if ((openers_ & ~(1u << lane)) != 0) {
+    for (; indexed_ < open_; ++indexed_) {
+      size_t& latest =
+          latest_by_key_.try_emplace(requests_[indexed_].key, kNoRequest).first->second;
+      requests_[indexed_].earlier = std::exchange(latest, indexed_);
+    }
+    // Keys repeat where a struct is moved in pieces, and in the loops of library code.
+    const auto latest = latest_by_key_.find(origin.key);
+    size_t found = kNoRequest;
+    for (size_t i = latest != latest_by_key_.end() ? latest->second : kNoRequest;
+         i != kNoRequest && (requests_[i].access.lanes >> lane & 1) == 0;
+         i = requests_[i].earlier) {
+      found = i;
+    }
+    if (found != kNoRequest) return found;
+  }
+  openers_ |= 1u << lane;
+  if (open_ == requests_.size()) requests_.emplace_back();
+  Request& request = requests_[open_];
+  static_cast<Origin&>(request) = origin;
+  request.access.lanes = 0;
+  request.access.width = origin.form & kWidthBits;
+  return open_++;
+}
+
+void Counters::flush(unsigned warp) {
+  for (size_t i = 0; i < open_; ++i) {
+    const Request& request = requests_[i];
+    const WarpAccess& access = request.access;
+    const Cost cost = request.form & kShared
+                          ? wavefronts(access, (request.form & (kStore | kMatrix)) == 0)
+                          : sectors(access);
+    traffic_[uint64_t{request.site->id} << 8 | request.form].add(
+        {1, std::popcount(access.lanes) * uint64_t{access.width}, cost.actual, cost.ideal});
+    if ((request.form & (kShared | kStore)) == kShared) count_distinct_words(access, warp);
+    if (tracing_) log_request(request, warp, cost.actual);
+  }
+  if (indexed_ > 0) latest_by_key_ = {};
+  open_ = indexed_ = openers_ = 0;
+  std::fill_n(next_request_, kWarpSize, 0);
+}
+
+void Counters::count_distinct_words(const WarpAccess& access, unsigned warp) {
+  const uint32_t visit = interval_ * kWarpSize + warp;
+  const size_t words = (access.width + 3) / 4;
+  uint64_t fresh = 0;
+  for (unsigned lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = std::countr_zero(lanes);
+    const size_t first = access.addresses[lane] / 4;
+    if (first + words > readers_.size()) readers_.resize(2 * (first + words));
+    for (size_t word = first; word < first + words; ++word) {
+      const uint32_t before = readers_[word].visit == visit ? readers_[word].lanes : 0;
+      fresh += ~before >> lane & 1;
+      readers_[word] = {visit, before | 1u << lane};
+    }
+  }
+  distinct_words_ += fresh;
+}
+
+void Counters::log_request(const Request& request, unsigned warp, unsigned cost) {
+  if (++traced_requests_ > kMostTracedRequests) return;
+  const Region& region = *request.region;
+  const uintptr_t base = request.form & kShared ? region.shared_offset : region.begin;
+  LaneOffsets offsets;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    if (request.access.lanes >> lane & 1) offsets[lane] = request.access.addresses[lane] - base;
+  }
+  log_event(
+      "request", place_of(request.site),
+      {{"launch", launches_},
+       {"warp", warp},
+       {"space", space_of(request.form)},
+       {"store", (request.form & kStore) != 0},
+       {"bytes", request.access.width},
+       {"array", region.name},
+       {"array_bytes", region.bytes},
+       {"row_bytes", region.shape->extents[1] != 0 ? region.bytes / region.shape->extents[0] : 0},
+       {"offsets", offsets},
+       {"barriers_passed", barriers_in_block_},
+       {"cost", cost}});
+}
+
+void Counters::begin_block(uint3 index) {
+  const std::optional<uint3>& traced = settings().traced_block;
+  tracing_ = traced && traced->x == index.x && traced->y == index.y && traced->z == index.z;
+  barriers_in_block_ = 0;
+  ++interval_;
+}
+
+void Counters::pass_barrier() {
+  ++barriers_;
+  ++barriers_in_block_;
+  ++interval_;
+}
+
+void Counters::end_launch(Fields& fields) {
+  std::map<std::tuple<std::string_view, int, unsigned>, Traffic> by_line;
+  Traffic totals[2][2];  // By space and direction.
+  for (const auto& [key, traffic] : traffic_) {
+    const Place place = place_of(site_by_id(key >> 8));
+    by_line[{place.file, place.line, key & (kMatrix - 1)}].add(traffic);
+    totals[(key & kShared) != 0][(key & kStore) != 0].add(traffic);
+  }
+  for (const bool shared : {false, true}) {
+    for (const bool store : {false, true}) {
+      const std::string prefix = text(shared ? "shared" : "global", store ? "_store_" : "_load_");
+      const Traffic& total = totals[shared][store];
+      fields.emplace_back(intern(prefix + "requests"), total.requests);
+      fields.emplace_back(intern(prefix + (shared ? "wavefronts" : "sectors")), total.cost);
+      fields.emplace_back(intern(prefix + "bytes"), total.bytes);
+    }
+  }
+  std::vector<Fields> lines;
+  for (const auto& [where, traffic] : by_line) {
+    const auto& [file, line, form] = where;
+    lines.push_back({{"file", file.data()},
+                     {"line", line},
+                     {"space", space_of(form)},
+                     {"store", (form & kStore) != 0},
+                     {"width", form & kWidthBits},
+                     {"requests", traffic.requests},
+                     {"bytes", traffic.bytes},
+                     {"cost", traffic.cost},
+                     {"ideal_cost", traffic.ideal_cost}});
+  }
+  fields.insert(fields.end(), {{"barriers", barriers_},
+                               {"distinct_shared_words_read", distinct_words_},
+                               {"storing_threads", tallies.storing_threads},
+                               {"atomic_operations", tallies.atomic_operations},
+                               {"async_copy_bytes", tallies.async_copy_bytes},
+                               {"overlapped_copy_bytes", tallies.overlapped_copy_bytes},
+                               {"mma_operations", tallies.mma_operations},
+                               {"tensor_multiply_adds", tallies.tensor_multiply_adds},
+                               {"lines", lines}});
+  traffic_.clear();
+  tallies = {};
+  barriers_ = distinct_words_ = traced_requests_ = 0;
+  ++launches_;
+}
+
+}  // namespace cucpu

@@ -1,0 +1,228 @@
+// Explains an access that a kernel must not make.
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "access.h"
+#include "host.h"
+
+extern "C" char __executable_start, end;
+
+namespace cucpu {
+namespace {
+
+constexpr uintptr_t kNullReach = 1 << 20;
+constexpr uintptr_t kArgumentReach = 1 << 28;
+
+// Literals, constants and tables of virtual functions, which nvcc would have put on the device.
+bool is_read_only(uintptr_t address) {
+  static const auto* const segments = [] {
+    auto* found = new std::vector<Variable>();
+    const auto on_object = [](dl_phdr_info* object, size_t, void* result) {
+      for (const auto* part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+           ++part) {
+        if (part->p_type == PT_GNU_RELRO || (part->p_type == PT_LOAD && !(part->p_flags & PF_W))) {
+          static_cast<std::vector<Variable>*>(result)->push_back(
+              {object->dlpi_addr + part->p_vaddr, part->p_memsz});
+        }
+      }
+      return 0;
+    };
+    dl_iterate_phdr(on_object, found);
+    return found;
+  }();
+  return std::any_of(segments->begin(), segments->end(),
+                     [&](const Variable& segment) { return segment.holds(address); });
+}
+
+bool is_mapped(uintptr_t address) {
+  unsigned char resident = 0;
+  return mincore(reinterpret_cast<void*>(address / getpagesize() * getpagesize()), 1, &resident) ==
+         0;
+}
+
+// The pointer parameter that an address was most likely reached from, of those into host memory.
+const Variable* host_argument(uintptr_t address, uintptr_t reach) {
+  const Variable* best = nullptr;
+  for (const Variable& argument : active_launch->host_arguments) {
+    if (address - argument.begin < reach && (best == nullptr || argument.begin > best->begin)) {
+      best = &argument;
+    }
+  }
+  return best;
+}
+
+bool is_harmless(const Access& access) {
+  const uintptr_t address = access.address;
+  if (address - address_of(active_launch->closure) < active_launch->closure_bytes) return true;
+  for (const Address built_in :
+       std::initializer_list<Address>{&threadIdx, &blockIdx, &blockDim, &gridDim}) {
+    if (address - address_of(built_in) < sizeof(dim3)) return true;
+  }
+  if (access.type != Access::kRead) return false;
+  if (is_read_only(address)) return host_argument(address, 4096) == nullptr;
+  // clang keeps the initial values of local variables among the program's nameless data.
+  return access.bytes >= 8 && in_program_image(address) && access.site->region == nullptr &&
+         the<Memory>().overrun_by(address) == nullptr && symbol_at(address).bytes == 0;
+}
+
+Finding describe_outside(const Variable& variable, const Access& access) {
+  const std::string element = variable.element_at(access.address, access.bytes);
+  return {Kind::kOutOfBounds, place_of(access.site),
+          text(who(), " ", access.verb(), " ",
+               variable.holds(access.address) ? text(access.bytes, " bytes from ") : "", element,
+               ", but ", variable.describe_size(access.bytes))};
+}
+
+Finding describe_overrun(const Region& region, const Access& access) {
+  if (region.freed) {
+    Finding finding{
+        Kind::kUseAfterFree, place_of(access.site),
+        text(who(), " ", access.verb(), " ", region.element_at(access.address, access.bytes),
+             ", but ", region.name, " has been freed")};
+    return region.add_history(finding).advise(
+        "free memory only after its last use. A destructor frees it too, also that of a copy");
+  }
+  Finding finding = describe_outside(region, access);
+  if (region.space != Space::kShared) {
+    return region.add_history(finding).advise(
+        "guard the access, as in `if (row < rows && col < cols)`, since the last block reaches "
+        "past "
+        "the data; check the index; and remember that allocation sizes are in bytes");
+  }
+  if (region.declared && region.shared_offset == 0) {
+    return finding.note(
+        active_launch->place(),
+        "an extern __shared__ array gets its size from the launch's third argument, "
+        "in bytes: <<<blocks, threads, count * sizeof(float)>>>");
+  }
+  return finding.advise("check the index, and that the array is as large as the block needs");
+}
+
+Finding describe_host_pointer(const Access& access) {
+  Finding finding{Kind::kHostPointerOnDevice, place_of(access.site),
+                  text(who(), " ", access.verb(), " ")};
+  const HeapBlock* block = heap_block_at(access.address);
+  const Variable* argument = host_argument(
+      access.address, block != nullptr ? access.address - block->begin + 1 : kArgumentReach);
+  const Symbol global = in_program_image(access.address) ? symbol_at(access.address) : Symbol{};
+  if (argument != nullptr) {
+    finding.message += text(argument->element_at(access.address, access.bytes), ", but ",
+                            argument->name, " points to host memory");
+    finding.note(active_launch->place(), "it was passed to the kernel here");
+  } else if (global.bytes != 0) {
+    finding.message += text(global.name, ", a variable of the host");
+  } else {
+    finding.message += "host memory, through a pointer that is stored in a struct or table";
+  }
+  if (block != nullptr) finding.note(place_of(block->allocated_at), "the host allocated it here");
+  return finding.advise(argument != nullptr
+                            ? "a kernel needs memory from cudaMalloc or cudaMallocManaged: copy "
+                              "the data there, and pass that pointer"
+                            : "a kernel sees only device memory, and copying a struct or table "
+                              "does not copy what its pointers point to");
+}
+
+// The region that an address outside all regions was meant to be in.
+const Region* intended_region(const Access& access) {
+  const Region* last = access.site->region;
+  if (last != nullptr && last->declared && last->distance_to(access.address) < (1 << 20) &&
+      host_argument(access.address, 4096) == nullptr) {
+    return last;
+  }
+  const Memory& memory = the<Memory>();
+  if (const Region* near = memory.overrun_by(access.address)) return near;
+  if (is_mapped(access.address)) return nullptr;
+  // An unsigned index that went below zero.
+  const Region* wrapped = memory.overrun_by(access.address - (access.bytes << 32));
+  return wrapped != nullptr || access.address < kNullReach ? wrapped : last;
+}
+
+}  // namespace
+
+bool in_program_image(uintptr_t address) {
+  return address >= address_of(&__executable_start) && address < address_of(&end);
+}
+
+const Variable* variable_near(const Thread& thread, uintptr_t address) {
+  const size_t offset = address - thread.stack;
+  if (offset < Thread::kStackBytes) return thread.trail.local_at(address);
+  if (const Variable* array = thread.arrays.owner(offset - Thread::kStackBytes)) return array;
+  return the<Memory>().overrun_by(address);
+}
+
+Region* find_region(const Access& access) {
+  Region* region = the<Memory>().find(access.address);
+  if (region != nullptr && region->admits(access.address, access.bytes)) {
+    return access.site->region = region;
+  }
+  if (region == nullptr && is_harmless(access)) return nullptr;
+  fail_thread(describe_bad_address(access), cudaErrorIllegalAddress);
+}
+
+Finding describe_bad_address(const Access& access) {
+  const Region* region = the<Memory>().find(access.address);
+  if (region == nullptr) region = intended_region(access);
+  if (region != nullptr) return describe_overrun(*region, access);
+  const std::string action = text(who(), " ", access.verb(), " through ");
+  if (is_poisoned_pointer(access.address)) {
+    return Finding{Kind::kUninitialized, place_of(access.site),
+                   action + "a pointer that was never set"}
+        .advise("allocate memory for it with cudaMalloc");
+  }
+  if (access.address < kNullReach) {
+    const Variable* argument = host_argument(access.address, kNullReach);
+    return Finding{
+        Kind::kOutOfBounds, place_of(access.site),
+        action + (argument ? text(argument->name, ", which is ") : "") + "a null pointer"}
+        .advise(
+            "check that cudaMalloc was called for it, on this very variable and not on a copy, "
+            "and that it succeeded");
+  }
+  if (is_mapped(access.address) || heap_block_at(access.address))
+    return describe_host_pointer(access);
+  return Finding{Kind::kOutOfBounds, place_of(access.site),
+                 action + "a pointer that leads to no array"}
+      .advise("check the index and the pointer's arithmetic");
+}
+
+void fail_outside(const Variable& variable, const Access& access) {
+  fail_thread(describe_outside(variable, access).advise("check the index against the array's size"),
+              cudaErrorIllegalAddress);
+}
+
+Finding describe_bad_index(const BadIndex& bad, const Variable* variable) {
+  // The type reads as in 'float [16][16]'. Its first number is the bound that was broken.
+  const char* bracket = std::strchr(bad.array_type, '[');
+  const size_t bound = bracket != nullptr ? std::strtoul(bracket + 1, nullptr, 10) : 0;
+  const Size* extents = variable != nullptr ? variable->shape->extents : kUnknownShape.extents;
+  const bool named = bound > 0 && std::count(extents, extents + Shape::kMostDimensions, bound) > 0;
+  std::string array = named ? variable->name : text("an array of type ", bad.array_type);
+  for (int d = 0; named && d < Shape::kMostDimensions && extents[d] != 0; ++d) {
+    array += text("[", extents[d], "]");
+  }
+  Finding finding{Kind::kOutOfBounds, place_of(bad.site),
+                  text(who(), " uses the index ", bad.index, " in ", array)};
+  if (bound > 0) finding.message += text(", where only 0 to ", bound - 1, " are valid");
+  return finding.advise(current != nullptr ? "check the index, the order of the two indices, and "
+                                             "that the block is no larger than the array"
+                                           : "check the index and the loop's bound");
+}
+
+void fail_on_index(const BadIndex& bad, const Variable* variable) {
+  fail_thread(describe_bad_index(bad, variable), cudaErrorIllegalAddress);
+}
+
+void fail_on_alignment(uintptr_t address, size_t alignment, std::string_view what, Site* site) {
+  const Variable* variable = variable_near(*current, address);
+  fail_thread(
+      Finding{Kind::kMisaligned, place_of(site),
+              text(who(), " accesses ", variable ? variable->element_at(address, 1) : "memory",
+                   " as ", what, ", which needs an address that is a multiple of ", alignment,
+                   ". This one is ", address % alignment, " bytes past such an address")}
+          .advise("make sure that the index, and so the length of each row, is a multiple of the "
+                  "vector's width, or fall back on single elements"),
+      cudaErrorMisalignedAddress);
+}
+
+}  // namespace cucpu

@@ -1,0 +1,177 @@
+// Checks a launch's configuration and runs its blocks.
+#include <sched.h>
+
+#include <chrono>
+#include <thread>
+
+#include "api.h"
+#include "launch_state.h"
+
+namespace cucpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr double kLongRunSeconds = 60;
+
+std::optional<Finding> check_configuration(const LaunchRequest& request) {
+  const auto& [grid, block, shared_bytes, stream] = request.config;
+  const cudaDeviceProp& device = current_device();
+  const auto refuse = [&](const std::string& problem, const char* cure) {
+    return Finding{Kind::kBadLaunch,
+                   {intern(request.file), request.line},
+                   text(request.name, " never runs: ", problem)}
+        .advise(cure);
+  };
+  const auto exceeds = [](dim3 size, const int* most) {
+    return size.x > unsigned(most[0]) || size.y > unsigned(most[1]) || size.z > unsigned(most[2]);
+  };
+  const auto limit = [](const int* most) { return dim3(most[0], most[1], most[2]); };
+  const uint64_t threads = uint64_t{block.x} * block.y * block.z;
+  const int most_threads = std::min<int>(device.maxThreadsPerBlock, kMostThreads);
+  if (grid.x == 0 || grid.y == 0 || grid.z == 0) {
+    return refuse(text("its grid is ", grid, ", which has no blocks"),
+                  "integer division rounds down: round up with (n + block - 1) / block");
+  }
+  if (block.x == 0 || block.y == 0 || block.z == 0) {
+    return refuse(text("its block is ", block, ", which has no threads"),
+                  "each size must be at least 1, also one that is not used");
+  }
+  if (threads > uint64_t(most_threads)) {
+    return refuse(
+        text("a block of ", block, " has ", threads, " threads, and the limit is ", most_threads),
+        "use smaller blocks, such as 16 x 16, and more of them. The order is <<<blocks, "
+        "threads>>>");
+  }
+  if (exceeds(block, device.maxThreadsDim)) {
+    return refuse(text("its block is ", block, ", and the limit is ", limit(device.maxThreadsDim)),
+                  "put the longest side along x");
+  }
+  if (exceeds(grid, device.maxGridSize)) {
+    return refuse(text("its grid is ", grid, ", and the limit is ", limit(device.maxGridSize)),
+                  "put the longest side along x, and check that no size is negative");
+  }
+  return {};
+}
+
+// Says once that the run will be long, as soon as the first blocks show it.
+void forecast(const Launch& launch, uint64_t blocks_done, Clock::time_point start) {
+  static const Clock::time_point first_start = start;
+  static bool told = false;
+  if (told) return;
+  const Clock::time_point now = Clock::now();
+  const double spent = std::chrono::duration<double>(now - start).count();
+  const double left = spent / double(blocks_done) * double(launch.blocks() - blocks_done);
+  const double so_far = std::chrono::duration<double>(now - first_start).count();
+  if (so_far < 0.5 || (spent < 0.5 ? so_far : so_far + left) < kLongRunSeconds) return;
+  told = true;
+  print_notice(launch.place(),
+               text("with every access checked, this run takes ", int64_t((so_far + left) / 60),
+                    " min or more. Choose smaller sizes, or use `workbook run --unchecked`, which "
+                    "skips the checks and uses all cores"));
+}
+
+void run_checked(Launch& launch, const Stream& stream) {
+  const uint64_t host_steps = steps;
+  const Clock::time_point start = Clock::now();
+  launch.ordering.begin_launch(stream.view);
+  for (uint64_t number = 0; number < launch.blocks() && launch.error == cudaSuccess; ++number) {
+    steps = 0;
+    step_limit = settings().hang_steps;
+    launch.ordering.begin_block();
+    prepare_shared_memory(launch);
+    if (launch.counters)
+      launch.counters->begin_block(coordinates(number, launch.request.config.grid));
+    the<Block>().run(launch, number);
+    forecast(launch, number + 1, start);
+  }
+  steps = host_steps;
+  step_limit = UINT64_MAX;
+}
+
+void run_unchecked(Launch& launch) {
+  cpu_set_t allowed;
+  const uint64_t cores =
+      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  auto& blocks = the<std::deque<Block>>();
+  const uint64_t workers = std::min(cores, launch.blocks());
+  while (blocks.size() < workers) blocks.emplace_back();
+  std::atomic<uint64_t> next = 0;
+  const auto work = [&](Block* block) {
+    for (uint64_t number; (number = next++) < launch.blocks() && launch.error == cudaSuccess;) {
+      block->run(launch, number);
+    }
+  };
+  std::vector<std::thread> helpers;
+  for (uint64_t worker = 1; worker < workers; ++worker) helpers.emplace_back(work, &blocks[worker]);
+  work(&blocks[0]);
+  for (std::thread& helper : helpers) helper.join();
+}
+
+void log_launch(const Launch& launch) {
+  const LaunchConfig& config = launch.request.config;
+  Fields fields = {{"name", launch.request.name},
+                   {"grid", config.grid},
+                   {"block", config.block},
+                   {"static_shared_bytes", launch.static_shared_bytes},
+                   {"dynamic_shared_bytes", config.shared_bytes},
+                   {"checked", checked}};
+  the<Counters>().end_launch(fields);
+  log_event("launch", launch.place(), fields);
+}
+
+cudaError_t run(Launch& launch) {
+  Stream* stream = find_stream(launch.request.config.stream, Kind::kBadLaunch);
+  if (stream == nullptr) return cudaErrorInvalidResourceHandle;
+  if (const std::optional<Finding> refusal = check_configuration(launch.request)) {
+    report(*refusal);
+    return cudaErrorInvalidConfiguration;
+  }
+  if (checked && reporting()) launch.counters = &the<Counters>();
+  the<Timeline>().begin(*stream, {launch.request.name, launch.place()});
+  active_launch = &launch;
+  checked ? run_checked(launch, *stream) : run_unchecked(launch);
+  active_launch = nullptr;
+  the<Timeline>().end(*stream);
+
+  for (const auto& [region, outside] : launch.renamed) {
+    region->name = outside.name;
+    region->shape = outside.shape;
+  }
+  launch.findings.report_all();
+  const cudaError_t error = launch.error;
+  if (error == cudaErrorLaunchTimeout) exit_now(1);
+  if (error == cudaErrorInvalidValue) return error;  // It was refused, and never ran.
+  if (reporting()) log_launch(launch);
+  if (error != cudaSuccess) break_device(error);
+  return cudaSuccess;
+}
+
+}  // namespace
+
+void launch(const LaunchRequest& request, void (*run_thread)(void*), void* closure, Size bytes) {
+  Launch launch{request, run_thread, closure, bytes};
+  api([&] { return run(launch); });
+}
+
+bool enter_kernel(long most_threads, long, long) {
+  if (current == nullptr) {
+    report_and_exit(
+        Finding{Kind::kBadLaunch, place_of(here()), "this kernel is called like a plain function"}
+            .advise("launch it with kernel<<<blocks, threads>>>(arguments)"));
+  }
+  Launch& launch = *active_launch;
+  if (launch.entered.load(std::memory_order_relaxed) || launch.entered.exchange(true)) return false;
+  if (most_threads > 0 && current->block->size() > most_threads) {
+    fail_thread(
+        Finding{Kind::kBadLaunch, launch.place(),
+                text(launch.request.name, " never runs: its blocks have ", current->block->size(),
+                     " threads, and its __launch_bounds__ allow ", most_threads)}
+            .advise("launch smaller blocks, or raise the bound"),
+        cudaErrorInvalidValue);
+  }
+  check_shared_limit(launch, CUCPU_CALLER);
+  return checked;
+}
+
+}  // namespace cucpu

@@ -1,0 +1,141 @@
+#include "launch_state.h"
+
+#include <algorithm>
+
+#include "report.h"
+
+namespace cucpu {
+
+Launch* active_launch = nullptr;
+Site* junk_copied_to_host_at = nullptr;
+constinit thread_local uint64_t steps = 0;
+constinit thread_local uint64_t step_limit = UINT64_MAX;
+
+namespace {
+
+// Past the step limit, a loop with fewer turns than this is taken for honest work. Past many times
+// the limit, nothing is.
+constexpr uint64_t kEndlessTurns = 2048;
+constexpr uint64_t kLimitsOfGrace = 20;
+
+std::string name_index(uint64_t index, dim3 size) {
+  const uint3 at = coordinates(index, size);
+  if (size.z > 1) return text(dim3(at));
+  return size.y > 1 ? text("(", at.x, ",", at.y, ")") : text(at.x);
+}
+
+}  // namespace
+
+void LaunchFindings::add(Finding finding, const Site* read) {
+  findings_.emplace_back(std::move(finding), read);
+}
+
+void LaunchFindings::add_fault(Finding finding, bool follows_junk) {
+  if (fault_) return;
+  fault_ = std::move(finding);
+  fault_follows_junk_ = follows_junk;
+  junk_mattered |= follows_junk;
+}
+
+void LaunchFindings::report_all() {
+  std::erase_if(findings_, [](const auto& entry) {
+    return entry.second != nullptr && entry.second->expects_change;
+  });
+  // Reports the findings of one kind, and tells whether there was an error among them.
+  const auto report_kind = [&](Kind kind) {
+    bool any = false;
+    for (auto& [finding, read] : findings_) {
+      if (finding.kind != kind) continue;
+      finding.warning |= kind == Kind::kUninitialized && !junk_mattered;
+      any |= !finding.warning;
+      report(finding);
+    }
+    return any;
+  };
+  const bool diverged = report_kind(Kind::kBarrierDivergence);
+  // A missing guard makes threads collide before one of them leaves the array.
+  if (!diverged && (!fault_ || fault_follows_junk_)) {
+    if (!report_kind(Kind::kMissingSync)) report_kind(Kind::kRace);
+    report_kind(Kind::kUninitialized);
+  }
+  if (fault_) report(*fault_);
+}
+
+uint3 coordinates(uint64_t index, dim3 size) {
+  return {static_cast<unsigned>(index % size.x), static_cast<unsigned>(index / size.x % size.y),
+          static_cast<unsigned>(index / size.x / size.y)};
+}
+
+uint64_t Launch::blocks() const {
+  const dim3& grid = request.config.grid;
+  return uint64_t{grid.x} * grid.y * grid.z;
+}
+
+std::string Launch::name_thread(unsigned index) const {
+  return "thread " + name_index(index, request.config.block);
+}
+
+std::string Launch::name_thread(unsigned index, uint64_t block) const {
+  return text(name_thread(index), " of block ", name_index(block, request.config.grid));
+}
+
+void Launch::fail(Finding finding, cudaError_t code, bool follows_junk) {
+  const std::lock_guard lock(mutex);
+  findings.add_fault(std::move(finding), follows_junk);
+  if (error == cudaSuccess) error = code;
+  if (!follows_junk || code == cudaErrorLaunchTimeout) stopped = true;
+}
+
+std::string who() {
+  if (current == nullptr) return "the host";
+  return active_launch->name_thread(current->index, current->block->number());
+}
+
+Thread& calling_thread(const char* function) {
+  if (current != nullptr) return *current;
+  report_and_exit({Kind::kCrash, place_of(here()),
+                   text("the host calls ", function, ", which only a kernel can do")});
+}
+
+Site* calling_site(uintptr_t pc) {
+  if (checked) return current->trail.device_site(pc);
+  const std::lock_guard lock(active_launch->mutex);
+  Site* site = here();
+  place_of(site);
+  return site;
+}
+
+void fail_thread(Finding finding, cudaError_t code) {
+  current->unwritten.conclude();
+  active_launch->fail(std::move(finding), code, current->used_junk);
+  current->block->abandon_thread();
+}
+
+void on_step_limit(uintptr_t pc) {
+  const uint64_t limit = settings().hang_steps;
+  const Thread& thread = *current;
+  const Trail::Loop* loop = thread.trail.longest_loop();
+  if (loop != nullptr && loop->turns < kEndlessTurns && steps < kLimitsOfGrace * limit) {
+    step_limit += limit / 16 + 1;
+    return;
+  }
+  const Place place =
+      place_of(loop != nullptr ? thread.trail.site_of(*loop) : thread.trail.device_site(pc));
+  const bool waits = thread.polls >= kEndlessTurns;
+  if (waits && !thread.polls_lock && thread.block->number() + 1 < active_launch->blocks() &&
+      the<Memory>().find(thread.polled[0])->space != Space::kShared) {
+    exit_on_unsupported(place,
+                        "a block that waits for a later block, as blocks run one by one here");
+  }
+  Finding finding{Kind::kHang, place, text(who(), " never leaves this loop")};
+  if (loop != nullptr) finding.message += text(": it was stopped after ", loop->turns, " turns");
+  finding.advise(waits
+                     ? "it waits for a value that no other thread ever stores"
+                     : "check that each turn moves towards the loop's end: a step of 0, the wrong "
+                       "variable or an unsigned `i >= 0` never gets there");
+  finding.advise(text("if the loop is only long, set CUCPU_HANG_STEPS above ", limit,
+                      " or use `workbook run --unchecked`"));
+  fail_thread(std::move(finding), cudaErrorLaunchTimeout);
+}
+
+}  // namespace cucpu

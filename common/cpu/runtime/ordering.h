@@ -1,0 +1,62 @@
+// Which of a launch's accesses are sure to happen before which others.
+#pragma once
+
+#include <unordered_set>
+#include <vector>
+
+#include "timeline.h"
+
+namespace cucpu {
+
+class Ordering {
+ public:
+  void begin_launch(const View& view);
+  void begin_block();
+  void pass_barrier() { barrier_ = ++epoch; }
+  void synchronize_warp(unsigned warp, unsigned lanes, bool whole_warp);
+
+  // A thread publishes its block's work through a flag, as after __threadfence(), and another
+  // block reads the flag. This errs towards order: it does not ask which flag was whose.
+  void release(unsigned thread, uintptr_t flag);
+  bool acquire(uintptr_t flag) {
+    const bool released = !flags_.empty() && flags_.contains(flag);
+    acquired_ |= released;
+    return released;
+  }
+
+  // Whether `earlier` is ordered before what `thread` of the running block does now.
+  bool is_ordered(Stamp earlier, unsigned thread, bool shared) const {
+    const uint64_t at = earlier.epoch();
+    if (at < barrier_) {
+      return at < finished_before_ || at >= block_start_ || shared || is_ordered_across_blocks(at);
+    }
+    const unsigned other = earlier.thread();
+    return other == thread || (at < last_partial_order_ && is_ordered_in_block(at, other, thread));
+  }
+
+  uint64_t block_start() const { return block_start_; }
+  uint64_t launch_start() const { return launch_start_; }
+  bool in_this_launch(Stamp stamp) const { return stamp.epoch() >= launch_start_; }
+  size_t block_of(Stamp stamp) const { return block_at(stamp.epoch()); }
+  const Operation* unfinished(Stamp stamp) const;
+
+ private:
+  size_t block_at(uint64_t at) const;
+  bool is_ordered_across_blocks(uint64_t at) const;
+  bool is_ordered_in_block(uint64_t at, unsigned other, unsigned thread) const;
+
+  // Epochs.
+  uint64_t barrier_ = 0, block_start_ = 0, launch_start_ = 0, finished_before_ = 0;
+  uint64_t last_partial_order_ = 0;  // The last warp synchronisation or release.
+  std::vector<uint64_t> block_starts_, block_releases_;
+  uint64_t thread_releases_[kMostThreads] = {};
+  uint64_t warp_syncs_[kMostThreads / kWarpSize] = {};
+  // For each thread and each lane of its warp: the lane's accesses before this are ordered.
+  uint64_t lane_syncs_[kMostThreads][kWarpSize] = {};
+
+  const View* view_ = nullptr;
+  std::unordered_set<uintptr_t> flags_;
+  bool acquired_ = false;
+};
+
+}  // namespace cucpu

@@ -1,0 +1,125 @@
+#include "report.h"
+
+#include <cstdio>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+namespace cucpu {
+namespace {
+
+using Json = nlohmann::json;
+
+cudaDeviceProp describe_device(const Json& given) {
+  cudaDeviceProp device{};
+  const std::string name = given.value("name", "H100 (simulated on the CPU)");
+  name.copy(device.name, sizeof device.name - 1);
+  device.totalGlobalMem = given.value("totalGlobalMem", size_t{4} << 30);
+#define CUCPU_READ(type, member, attribute, number, fallback) \
+  device.member = given.value<type>(#member, fallback);
+  CUCPU_PROPERTIES(CUCPU_READ)
+  CUCPU_REMOVED_PROPERTIES(CUCPU_READ)
+#undef CUCPU_READ
+  device.maxThreadsDim[0] = device.maxThreadsDim[1] = device.maxThreadsPerBlock;
+  device.maxThreadsDim[2] = 64;
+  device.maxGridSize[0] = INT32_MAX;
+  device.maxGridSize[1] = device.maxGridSize[2] = UINT16_MAX;
+  return device;
+}
+
+Settings read_settings() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0' ? value : nullptr;
+  };
+  Settings result;
+  result.report_path = variable("CUCPU_REPORT");
+  result.quiet = variable("CUCPU_QUIET") != nullptr && *variable("CUCPU_QUIET") != '0';
+  if (const char* steps = variable("CUCPU_HANG_STEPS")) {
+    char* end = nullptr;
+    const long long count = std::strtoll(steps, &end, 10);
+    if (*end != '\0' || count <= 0)
+      exit_on_broken_set_up("CUCPU_HANG_STEPS must be a positive integer");
+    result.hang_steps = std::min(count, 1LL << 56);
+  }
+  if (const char* block = variable("CUCPU_TRACE_BLOCK")) {
+    uint3& index = result.traced_block.emplace();
+    if (std::sscanf(block, "%u,%u,%u", &index.x, &index.y, &index.z) != 3) {
+      exit_on_broken_set_up("CUCPU_TRACE_BLOCK must be x,y,z");
+    }
+  }
+  try {
+    const char* devices = variable("CUCPU_DEVICES");
+    for (const Json& device : Json::parse(devices != nullptr ? devices : "[{}]")) {
+      result.devices.push_back(describe_device(device));
+    }
+  } catch (const Json::exception& error) {
+    exit_on_broken_set_up(text("CUCPU_DEVICES must be a JSON list of objects: ", error.what()));
+  }
+  if (result.devices.empty()) exit_on_broken_set_up("CUCPU_DEVICES names no device");
+  return result;
+}
+
+Json to_json(const Fields& fields);
+
+struct ValueToJson {
+  Json operator()(const dim3& size) const { return {size.x, size.y, size.z}; }
+  Json operator()(const LaneOffsets& offsets) const {
+    Json list = Json::array();
+    for (const auto& offset : offsets) list.push_back(offset ? Json(*offset) : Json());
+    return list;
+  }
+  Json operator()(const std::vector<Fields>& objects) const {
+    Json list = Json::array();
+    for (const Fields& object : objects) list.push_back(to_json(object));
+    return list;
+  }
+  Json operator()(const auto& value) const { return value; }
+};
+
+Json to_json(const Fields& fields) {
+  Json object = Json::object();
+  for (const Field& field : fields) object[field.name] = std::visit(ValueToJson{}, field.value);
+  return object;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  static const Settings* const instance = new Settings(read_settings());
+  return *instance;
+}
+
+void log_event(const char* event, Place place, const Fields& fields) {
+  if (!reporting()) return;
+  static std::FILE* const file = std::fopen(settings().report_path, "ae");
+  if (file == nullptr) {
+    exit_on_broken_set_up(
+        text("cannot write ", settings().report_path, ": ", std::strerror(errno)));
+  }
+  Json line = to_json(fields);
+  line["event"] = event;
+  line["file"] = place.file;
+  line["line"] = place.line;
+  std::fprintf(file, "%s\n", line.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  std::fflush(file);
+}
+
+void log_call(const char* event, const Fields& fields) {
+  if (reporting()) log_event(event, place_of(here()), fields);
+}
+
+void log_finding(const Finding& finding) {
+  std::vector<Fields> notes;
+  notes.reserve(finding.notes.size());
+  for (const Note& note : finding.notes) {
+    notes.push_back(
+        {{"file", note.place.file}, {"line", note.place.line}, {"message", note.message}});
+  }
+  log_event("finding", finding.place,
+            {{"kind", name_of(finding.kind)},
+             {"severity", finding.warning ? "warning" : "error"},
+             {"message", finding.message},
+             {"notes", notes}});
+}
+
+}  // namespace cucpu

@@ -1,0 +1,124 @@
+// A CUDA thread: a fiber, and what the checks remember of it.
+#pragma once
+
+#include <boost/context/fiber.hpp>
+#include <deque>
+#include <optional>
+
+#include "trail.h"
+#include "unwritten.h"
+
+namespace cucpu {
+
+class Block;
+
+// A thread's arrays, laid out with gaps so that an overrun through a pointer is seen.
+class LocalArrays {
+ public:
+  static constexpr size_t kBytes = 64 << 10;
+
+  void clear() {
+    arrays_.clear();
+    used_ = 0;
+  }
+  // The array's place in the area at `base`, the same each time; or null if there is no room.
+  const Variable* place(uintptr_t base, const Variable& original);
+  // The array that an offset into the area belongs to, or is nearest to.
+  const Variable* owner(size_t offset) const {
+    return offset < used_ ? &arrays_[owners_[offset / kGranule]].moved : nullptr;
+  }
+
+ private:
+  static constexpr size_t kGranule = 128;
+
+  struct Array {
+    uintptr_t original;
+    Variable moved;
+  };
+  std::vector<Array> arrays_;
+  size_t used_ = 0;
+  uint8_t owners_[kBytes / kGranule] = {};
+};
+
+// One access to memory by the running thread.
+struct Access {
+  enum Type { kRead, kWrite, kAtomic };
+  Type type;
+  uintptr_t address;
+  size_t bytes;
+  Site* site;
+  unsigned flags = 0;  // Of Stamp.
+
+  const char* verb() const {
+    return type == kRead ? "reads" : type == kWrite ? "writes" : "updates";
+  }
+};
+
+// A write on top of another thread's. It is a race only if it changes the value.
+struct RivalWrite {
+  Access access;
+  Region* region;
+  Stamp earlier;
+  uint8_t old_value[16];
+};
+
+// An index that the compiler's own check found outside an array's bound.
+struct BadIndex {
+  Site* site;
+  int64_t index;
+  const char* array_type;
+};
+
+struct AsyncCopy {
+  Region* region;
+  uintptr_t address;
+  size_t bytes;
+  uint64_t group;
+  uint64_t work_done;  // The thread's count when the copy was issued.
+};
+
+// What one run of a kernel's body leaves behind.
+struct ThreadRecord {
+  unsigned index = 0;     // In its block.
+  int accesses_left = 0;  // Until the warp's other threads get a turn.
+  std::optional<RivalWrite> rival_write = {};
+  std::optional<BadIndex> bad_index = {};
+
+  bool stored_to_global = false;
+  bool returned_early = false;
+  bool fenced = false;
+  bool read_junk = false;  // Since the last barrier.
+  bool used_junk = false;
+  bool spread_junk = false;  // It stored or printed something after reading junk.
+
+  uintptr_t last_read = 0;
+  Site* last_read_site = nullptr;
+  uintptr_t polled[2] = {};
+  unsigned polls = 0;
+  bool polls_lock = false;
+
+  uint64_t committed_groups = 0;
+  uint64_t work_done = 0;  // Barriers and tensor-core products.
+};
+
+// Threads are pooled: a kernel with no barrier runs all of its threads on one stack.
+struct Thread : ThreadRecord {
+  static constexpr size_t kGuardBytes = 64 << 10;
+  static constexpr size_t kStackBytes = 256 << 10;
+
+  explicit Thread(Block& owner);
+
+  uintptr_t stack = 0;     // The lowest address. The local arrays follow the stack.
+  bool unsettled = false;  // Some check waits to see what the last access did.
+  Block* block;
+  Trail trail;
+  UnwrittenReads unwritten;
+  std::deque<AsyncCopy> copies;
+  boost::context::fiber fiber, scheduler;
+  LocalArrays arrays;
+};
+
+// The running thread, or null in host code.
+extern constinit thread_local Thread* current;
+
+}  // namespace cucpu

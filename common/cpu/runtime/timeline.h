@@ -1,0 +1,78 @@
+// Kernels and copies run at once, when they are issued. The timeline keeps what a GPU would
+// guarantee about their order, so that code which relies on more can be found.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "memory.h"
+
+namespace cucpu {
+
+// The one logical clock. It ticks for each operation, block, barrier and warp synchronisation.
+extern uint64_t epoch;
+
+// For each stream, by number: the first epoch of its last operation that is known to be complete.
+using View = std::map<int, uint64_t>;
+
+struct Operation {
+  const char* kernel = nullptr;  // Null for a copy or memset.
+  Place place = {};
+  Site* site = nullptr;  // Stands in for the place, which takes longer to find.
+  uint64_t first_epoch = 0;
+  uint64_t last_epoch = UINT64_MAX;
+
+  Place where() const { return site != nullptr ? place_of(site) : place; }
+  std::string describe() const {
+    return kernel != nullptr ? text("the kernel ", kernel) : "a copy";
+  }
+};
+
+}  // namespace cucpu
+
+struct CUstream_st {
+  int number = 0;
+  bool blocking = true;  // It takes turns with the default stream.
+  cucpu::View view = {};
+};
+
+namespace cucpu {
+
+using Stream = CUstream_st;
+
+class Timeline {
+ public:
+  // Issues an operation. Until the next one, stream.view holds what is complete when it starts.
+  void begin(Stream& stream, Operation operation);
+  void end(const Stream& stream) { pending_[stream.number].back().last_epoch = epoch++; }
+
+  // What is complete once the stream's work so far is.
+  View view_after(const Stream& stream) const;
+  void merge(View& view, const View& other) const;
+  void host_waits_for(const View& view);
+  void host_waits_for_all() { pending_.clear(); }
+
+  bool idle() const { return pending_.empty(); }
+  const Operation* running_kernel() const;
+  // The operation that made an access at this epoch, if the view does not have it complete.
+  const Operation* unfinished(uint64_t at, const View& view) const;
+  // All operations before this epoch are complete in the view.
+  uint64_t finished_before(const View& view) const;
+
+  struct Conflict {
+    const Operation* operation = nullptr;
+    uintptr_t address = 0;
+    bool wrote = false;
+  };
+  // An unfinished operation that wrote these bytes or, if `writing`, read them.
+  Conflict conflict(Region& region, uintptr_t address, size_t bytes, bool writing,
+                    const View& view) const;
+
+  Stream default_stream;
+
+ private:
+  std::map<int, std::deque<Operation>> pending_;  // What the host has not waited for.
+  View blocking_streams_;
+};
+
+}  // namespace cucpu

@@ -1,0 +1,46 @@
+#include "trail.h"
+
+#include <algorithm>
+
+namespace cucpu {
+
+void Trail::start_loop(size_t level, uintptr_t pc) {
+  keep_loops(level + 1);  // A goto may have left inner loops without a word.
+  if (loops_.size() == level + 1 && loops_.back().pc == pc) return;
+  keep_loops(level);
+  const uint64_t mixed = (loop_key_ + 1) * 0x9E3779B97F4A7C15;
+  loops_.push_back({pc, frames_.size(), 0, mixed ^ mixed >> 29});
+}
+
+const Trail::Loop* Trail::longest_loop() const {
+  const auto longest = std::max_element(
+      loops_.begin(), loops_.end(), [](const Loop& a, const Loop& b) { return a.turns < b.turns; });
+  return longest != loops_.end() ? &*longest : nullptr;
+}
+
+Site* Trail::site_in_frame(size_t frame, uintptr_t pc) const {
+  Site* site = nullptr;
+  for (size_t i = frame - std::min(frame, kDeepestPath) + 1; i <= frame; ++i) {
+    site = site_at(site, i < frames_.size() ? frames_[i].call : top_.call);
+  }
+  return site_at(site, pc);
+}
+
+void Trail::declare(const Variable& local) {
+  // A declaration in a loop comes again and again.
+  const auto known = std::find_if(locals_.begin() + top_.first_local, locals_.end(),
+                                  [&](const Variable& other) { return other.name == local.name; });
+  if (known != locals_.end() && known->begin == local.begin) {
+    *known = local;
+  } else if (locals_.size() - top_.first_local < 256) {
+    locals_.push_back(local);
+  }
+}
+
+const Variable* Trail::local_at(uintptr_t address) const {
+  const auto found = std::find_if(locals_.rbegin(), locals_.rend(),
+                                  [&](const Variable& local) { return local.holds(address); });
+  return found != locals_.rend() ? &*found : nullptr;
+}
+
+}  // namespace cucpu
