@@ -89,7 +89,11 @@ class Driver {
     const Outcome outcome = run(command, scratch_);
     if (!outcome.succeeded) explain_missing_header(outcome.output);
     std::fputs(outcome.output.c_str(), stderr);
-    if (!outcome.succeeded) throw Failure{on_failure, ""};
+    if (outcome.succeeded) return;
+    // The stand-in headers say so in a static_assert.
+    const bool unsupported =
+        outcome.output.find("unsupported: the CPU back end") != std::string::npos;
+    throw Failure{unsupported ? kUnsupportedFeature : on_failure, ""};
   }
 
   void compile(const std::string& input, const std::string& suffix, const std::string& object) {

@@ -7,11 +7,11 @@ constexpr unsigned kPollsBeforeYield = 16;
 
 }  // namespace
 
-void settle(Thread& thread) {
+void settle(Thread& thread, bool at_read) {
   if (thread.bad_index) fail_on_index(*thread.bad_index, nullptr);
-  if (thread.rival_write) settle_rival_write(thread);
+  if (thread.rival_write && !at_read) settle_rival_write(thread);
   thread.unwritten.poll();
-  thread.unsettled = thread.unwritten.any();
+  thread.unsettled = thread.unwritten.any() || thread.rival_write;
 }
 
 void finish_checks(Thread& thread) {

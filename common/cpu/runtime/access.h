@@ -6,7 +6,8 @@
 namespace cucpu {
 
 // Lets the checks that were waiting see what the last access did.
-void settle(Thread& thread);
+// g++ announces a struct copy's store before its load, so at a read the store may be yet to come.
+void settle(Thread& thread, bool at_read = false);
 void finish_checks(Thread& thread);
 
 // In faults.cpp.
@@ -53,7 +54,7 @@ inline void check_local_access(Thread& thread, Access::Type type, uintptr_t addr
                                                    uintptr_t pc, unsigned flags = 0) {
   if (thread.unsettled) [[unlikely]] {
     if (thread.bad_index) fail_on_index(*thread.bad_index, variable_near(thread, address));
-    settle(thread);
+    settle(thread, type == Access::kRead);
   }
   if (address - thread.stack < Thread::kStackBytes + LocalArrays::kBytes) {
     check_local_access(thread, type, address, bytes, pc);

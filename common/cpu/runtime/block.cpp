@@ -118,7 +118,7 @@ BarrierVotes Block::wait_at_barrier(uintptr_t pc, int nesting, bool vote) {
   thread.returned_early = thread.read_junk = false;
   thread.accesses_left = kAccessesPerTurn;
   thread.polls = 0;
-  ++thread.work_done;
+
   return votes_;
 }
 

@@ -146,15 +146,16 @@ void Counters::end_launch(Fields& fields) {
                      {"cost", traffic.cost},
                      {"ideal_cost", traffic.ideal_cost}});
   }
-  fields.insert(fields.end(), {{"barriers", barriers_},
-                               {"distinct_shared_words_read", distinct_words_},
-                               {"storing_threads", tallies.storing_threads},
-                               {"atomic_operations", tallies.atomic_operations},
-                               {"async_copy_bytes", tallies.async_copy_bytes},
-                               {"overlapped_copy_bytes", tallies.overlapped_copy_bytes},
-                               {"mma_operations", tallies.mma_operations},
-                               {"tensor_multiply_adds", tallies.tensor_multiply_adds},
-                               {"lines", lines}});
+  fields.insert(fields.end(),
+                {{"barriers", barriers_},
+                 {"distinct_shared_words_read", distinct_words_},
+                 {"storing_threads", tallies.storing_threads},
+                 {"atomic_operations", tallies.atomic_operations},
+                 {"async_copy_bytes", tallies.async_copy_bytes},
+                 {"shared_load_bytes_during_copies", tallies.shared_load_bytes_during_copies},
+                 {"mma_operations", tallies.mma_operations},
+                 {"tensor_multiply_adds", tallies.tensor_multiply_adds},
+                 {"lines", lines}});
   traffic_.clear();
   tallies = {};
   barriers_ = distinct_words_ = traced_requests_ = 0;

@@ -12,7 +12,7 @@ namespace cucpu {
 // Totals that the rest of the runtime adds to.
 struct Tallies {
   uint64_t storing_threads = 0, atomic_operations = 0;
-  uint64_t async_copy_bytes = 0, overlapped_copy_bytes = 0;
+  uint64_t async_copy_bytes = 0, shared_load_bytes_during_copies = 0;
   uint64_t mma_operations = 0, tensor_multiply_adds = 0;
 };
 
@@ -26,6 +26,8 @@ class Counters {
   void record(const Thread& thread, Site* site, Region& region, uintptr_t address, unsigned form) {
     const unsigned lane = thread.index % kWarpSize;
     if (region.space == Space::kShared) {
+      if (thread.copying && (form & kStore) == 0)
+        tallies.shared_load_bytes_during_copies += form % kStore;
       form |= kShared;
       address += region.shared_offset - region.begin;
     }

@@ -121,6 +121,8 @@ int device_printf(const char* format, ...) {
   return length;
 }
 
+void unsupported_feature(const char* feature) { exit_on_unsupported(place_of(here()), feature); }
+
 void flush_device_output() {
   std::string& pending = the<DeviceOutput>().text;
   std::fwrite(pending.data(), 1, pending.size(), stdout);

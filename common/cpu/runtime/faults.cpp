@@ -214,7 +214,7 @@ void fail_on_index(const BadIndex& bad, const Variable* variable) {
 }
 
 void fail_on_alignment(uintptr_t address, size_t alignment, std::string_view what, Site* site) {
-  const Variable* variable = variable_near(*current, address);
+  const Variable* variable = checked ? variable_near(*current, address) : nullptr;
   fail_thread(
       Finding{Kind::kMisaligned, place_of(site),
               text(who(), " accesses ", variable ? variable->element_at(address, 1) : "memory",

@@ -74,7 +74,6 @@ struct AsyncCopy {
   uintptr_t address;
   size_t bytes;
   uint64_t group;
-  uint64_t work_done;  // The thread's count when the copy was issued.
 };
 
 // What one run of a kernel's body leaves behind.
@@ -98,7 +97,7 @@ struct ThreadRecord {
   bool polls_lock = false;
 
   uint64_t committed_groups = 0;
-  uint64_t work_done = 0;  // Barriers and tensor-core products.
+  bool copying = false;  // It has asynchronous copies in flight.
 };
 
 // Threads are pooled: a kernel with no barrier runs all of its threads on one stack.

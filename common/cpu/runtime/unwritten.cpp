@@ -40,7 +40,9 @@ void report_use(const UnwrittenRead& read) {
   Finding finding{Kind::kUninitialized, place_of(read.site),
                   text(who(), " uses ", read.variable.element_at(read.address, read.bytes),
                        ", which was never given a value")};
-  finding.note(place_of(copied_at), "memory that nothing had written was copied here");
+  if (place_of(copied_at) != finding.place) {
+    finding.note(place_of(copied_at), "memory that nothing had written was copied here");
+  }
   if (region != nullptr) region->add_history(finding);
   if (region != nullptr && region->space == Space::kShared && current != nullptr &&
       current->block->has_lost_threads()) {
@@ -56,11 +58,12 @@ void report_use(const UnwrittenRead& read) {
 }
 
 void UnwrittenReads::on_read(UnwrittenRead read, bool local) {
-  // Structs are copied in pieces of 8 bytes, padding and unset members included.
+  // Structs are copied whole or in pieces of 8 bytes, padding and unset members included.
   const Shape::Element element = read.variable.shape->element;
   const bool record = element == Shape::kRecord || element == Shape::kConstructed;
   read.used_unless_copied =
-      element != Shape::kFloat && read.bytes <= 8 && !(record && (local || read.bytes == 8));
+      element != Shape::kFloat && read.bytes <= 8 &&
+      (!record || (!local && read.bytes == 4 && read.variable.shape->element_bytes > 4));
   if (suspects_.empty()) {
     clear_invalid_flag();
     store_ = {};

@@ -1,0 +1,4 @@
+// Stand-in: only the primitives.
+#pragma once
+
+#include "cuda_pipeline_primitives.h"
