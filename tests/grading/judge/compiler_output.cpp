@@ -1,0 +1,81 @@
+#include "compiler_output.h"
+
+#include <cctype>
+#include <optional>
+#include <sstream>
+
+#include "text.h"
+
+namespace grading {
+namespace {
+
+constexpr const char* kKind = "compile-error";
+
+// "file:12:5: error: what" from g++ and clang, or "file(12): error: what" from nvcc.
+std::optional<Note> parse_error(const std::string& line) {
+  const std::size_t label = line.find("error: ");
+  if (label == std::string::npos) return std::nullopt;
+  for (std::size_t i = 0; i + 1 < label; ++i) {
+    if ((line[i] == ':' || line[i] == '(') &&
+        std::isdigit(static_cast<unsigned char>(line[i + 1]))) {
+      const std::size_t end = line.find_first_not_of("0123456789", i + 1);
+      if (line[end] != ':' && line.compare(end, 2, "):") != 0) continue;
+      return Note{{line.substr(0, i), std::atoi(&line[i + 1])}, line.substr(label + 7, 300)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::string line_of(const std::string& source, int number) {
+  std::istringstream lines(source);
+  std::string line;
+  while (number-- > 0 && std::getline(lines, line)) continue;
+  return line;
+}
+
+std::vector<Note> explain_pasted_text(const std::string& line) {
+  const bool has_no_break_space = line.find("\xC2\xA0") != std::string::npos;
+  const bool has_typography = line.find("\xE2\x80") != std::string::npos;
+  if (!has_no_break_space && !has_typography) return {};
+  return {{{},
+           text("that line holds ",
+                has_no_break_space ? "a no-break space" : "a curly quote, a dash or a thin space",
+                ", as text pasted from a page or PDF often does; type the line again")}};
+}
+
+std::optional<Finding> link_error(const std::string& line, const std::string& file) {
+  const std::string label = "undefined reference to `";
+  const std::size_t start = line.find(label);
+  if (start == std::string::npos) return std::nullopt;
+  const std::string function =
+      line.substr(start + label.size(), line.rfind('\'') - start - label.size());
+  return Finding{kKind,
+                 {},
+                 text(file, " does not define ", function),
+                 {{{},
+                   "keep the names and parameter types that the starter has, and use no "
+                   "library that the lab's page does not name"}}};
+}
+
+}  // namespace
+
+Finding first_compile_error(const std::string& output, const std::string& file,
+                            const std::string& source) {
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("multiple definition of `main'") != std::string::npos) {
+      return {kKind, {}, file + " has a main(); remove it, since the lab brings its own"};
+    }
+    if (const auto missing = link_error(line, file)) return *missing;
+    if (const auto error = parse_error(line)) {
+      Finding finding{kKind, error->place, error->message};
+      if (error->place.file == file) {
+        finding.notes = explain_pasted_text(line_of(source, error->place.line));
+      }
+      return finding;
+    }
+  }
+  return {kKind, {}, text(file, " does not compile\n", first_lines(output, 16))};
+}
+
+}  // namespace grading

@@ -1,0 +1,29 @@
+// Recognises the usual causes of a wrong product.
+#pragma once
+
+#include <string>
+
+#include "comparison.h"
+#include "table.h"
+
+namespace grading {
+
+struct WrongProduct {
+  const Table& a;
+  const Table& b;
+  const Table& actual;
+  const Expectation& expected;
+
+  // The operands as they look to code that takes the width for the stride.
+  const Table& a_ignoring_stride;
+  const Table& b_ignoring_stride;
+  const Table& c_ignoring_stride;
+};
+
+constexpr const char* kOnlyRounding =
+    "this is only rounding: the indexing is right, but some step keeps too few digits";
+
+// A cause is named only if making that mistake gives the whole of `actual`. Otherwise, nothing.
+std::string diagnose(const WrongProduct& product);
+
+}  // namespace grading

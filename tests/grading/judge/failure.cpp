@@ -1,0 +1,36 @@
+#include "failure.h"
+
+#include <doctest/doctest.h>
+
+#include <utility>
+
+#include "session.h"
+#include "text.h"
+
+namespace grading {
+namespace {
+
+std::string prefix(const Place& place) {
+  return place.file.empty() ? "" : text(place.file, ":", place.line, ": ");
+}
+
+}  // namespace
+
+std::string Finding::to_text() const {
+  std::string lines = text(prefix(place), is_error ? "error: " : "warning: ", kind, ": ", message);
+  for (const Note& note : notes) lines += text("\n", prefix(note.place), "note: ", note.message);
+  return lines;
+}
+
+void fail(Failure failure) {
+  session().record(std::move(failure));
+  FAIL("the session holds the failure");
+  __builtin_unreachable();
+}
+
+void fail(const std::string& kind, const std::string& message, const Place& place,
+          const std::vector<Note>& notes) {
+  fail(Failure{.findings = {{kind, place, message, notes}}});
+}
+
+}  // namespace grading

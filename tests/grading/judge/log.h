@@ -1,0 +1,75 @@
+// What the CPU back end saw during one call of a student's function. On a GPU it is empty.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "failure.h"
+
+namespace grading {
+
+// The accesses that one source line made in one launch.
+struct LineTraffic {
+  Place place;
+  bool shared;  // Otherwise global.
+  bool store;
+  int width;  // Bytes for each lane.
+  double requests;
+  double bytes;
+  double cost;  // Sectors or wavefronts.
+  double ideal_cost;
+};
+
+// An allocation, copy, launch and so on; docs/cpu-backend.md lists the types and their fields.
+struct Event {
+  std::string type;
+  Place place;
+  std::map<std::string, double> numbers;
+  std::map<std::string, std::string> words;
+  std::array<int, 3> grid{};
+  std::array<int, 3> block{};
+  std::vector<LineTraffic> lines;
+
+  double number(const std::string& field) const;
+  std::string word(const std::string& field) const;
+  int threads_per_block() const { return block[0] * block[1] * block[2]; }
+  double threads() const { return 1.0 * grid[0] * grid[1] * grid[2] * threads_per_block(); }
+};
+
+struct Log {
+  std::vector<Event> events;
+  std::vector<Finding> findings;
+  std::string unsupported;  // What the back end could not run, if anything.
+  double host_steps = 0;    // Basic blocks of the student's host code.
+  bool returned_with_work_pending = false;
+
+  std::vector<Event> of_type(const std::string& type) const;
+  std::vector<Event> launches() const { return of_type("launch"); }
+
+  // A field such as "global_load_bytes", summed over the events of that type.
+  double total(const std::string& field, const std::string& type = "launch") const;
+
+  Place first_place(const std::string& type) const;
+
+  // Adds the events of a later call.
+  void append(const Log& later);
+
+  // The lines of all launches with this kind of access, the one that moved most bytes first.
+  std::vector<LineTraffic> lines(bool shared, bool store) const;
+
+  // The place of the busiest such line, or else of the first launch.
+  Place busiest(bool shared, bool store) const;
+};
+
+constexpr bool kGlobal = false;
+constexpr bool kShared = true;
+constexpr bool kLoads = false;
+constexpr bool kStores = true;
+
+// Reads the back end's report, which has one JSON object a line.
+Log parse_log(const std::string& report);
+
+}  // namespace grading

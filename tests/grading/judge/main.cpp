@@ -1,0 +1,57 @@
+// The main program of every lab's judge: from a source folder, a back end and a seed to a verdict.
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+
+#include "options.h"
+#include "process.h"
+#include "stages.h"
+
+namespace grading {
+namespace {
+
+// Gives the options a temporary scratch folder, unless the caller named one.
+class Scratch {
+ public:
+  explicit Scratch(Options& options) {
+    if (!options.scratch.empty()) return;
+    std::string name = std::filesystem::temp_directory_path() / "workbook-judge-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw BrokenSetup("cannot make the folder " + name);
+    options.scratch = made_ = name;
+  }
+  ~Scratch() {
+    std::error_code ignored;
+    if (!made_.empty()) std::filesystem::remove_all(made_, ignored);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+ private:
+  std::filesystem::path made_;
+};
+
+int judge(const std::vector<std::string>& arguments) {
+  Options options = parse_options(arguments);
+  const Scratch scratch(options);
+  const Verdict verdict = run_stages(options);
+  std::cout << (options.json ? to_json(verdict) : to_text(verdict));
+  return exit_status(verdict);
+}
+
+}  // namespace
+}  // namespace grading
+
+int main(int argc, char** argv) {
+  grading::unwind_on_interrupt();
+  try {
+    return grading::judge({argv + 1, argv + argc});
+  } catch (const grading::Interrupted&) {
+    return 130;
+  } catch (const std::invalid_argument& mistake) {
+    std::cerr << mistake.what() << "\n";
+    return 2;
+  } catch (const std::exception& problem) {
+    std::cerr << problem.what() << "\n";
+    return 3;
+  }
+}

@@ -1,0 +1,38 @@
+// The judge's command line. Meson supplies what describes the lab; a caller adds the rest.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace grading {
+
+struct Options {
+  std::filesystem::path lab;                    // --lab=labs/04_tiling
+  std::string backend;                          // --backend=cpu|gpu
+  std::string compiler;                         // --compiler=build/compile-cpu
+  std::vector<std::string> flags;               // --flag=-lcublas, repeated
+  std::string runner;                           // --runner=the runner's main program, compiled
+  std::map<std::string, std::string> adapters;  // --file=matmul.cu=its adapter, compiled
+  int least_capability = 0;                     // --capability=75
+  int most_capability = 9999;                   // --capability=90a, which means 90 alone
+
+  std::filesystem::path source;      // --source=DIR; the lab's own folder by default
+  std::filesystem::path scratch;     // --scratch=DIR, an empty folder; a temporary one by default
+  std::vector<std::string> confine;  // --confine=WORD, repeated: goes before compiler and runner
+  std::set<int> stages;              // --stage=N, repeated; all by default
+  std::uint64_t seed = 1;            // --seed=N
+  int cpu_seconds = 10;              // --seconds=N of processor time for one call
+  std::uint64_t memory_mb = 4096;    // --memory-mb=N for the compiler and a CPU runner
+  bool json = false;                 // --json
+
+  bool on_cpu() const { return backend == "cpu"; }
+};
+
+// Throws std::invalid_argument.
+Options parse_options(const std::vector<std::string>& arguments);
+
+}  // namespace grading

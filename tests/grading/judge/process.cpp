@@ -1,0 +1,120 @@
+#include "process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <thread>
+
+#include "../runner/protocol.h"
+#include "failure.h"
+#include "text.h"
+
+namespace grading {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kCannotStart = 127;  // As a shell would say.
+
+volatile std::sig_atomic_t interrupted = 0;
+
+auto deadline_after(double seconds) {
+  return Clock::now() + std::chrono::duration<double>(seconds);
+}
+
+void limit(int resource, std::uint64_t amount, std::uint64_t grace = 0) {
+  const rlimit value{amount, amount + grace};
+  setrlimit(resource, &value);
+}
+
+// The judge has one thread, so the child may allocate between fork and exec.
+[[noreturn]] void become(const Command& command, int output) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  if (command.channel >= 0) {
+    dup2(command.channel, kChannel);
+    fcntl(kChannel, F_SETFD, 0);
+  }
+  limit(RLIMIT_CORE, 0);
+  limit(RLIMIT_FSIZE, command.file_mb << 20);
+  limit(RLIMIT_CPU, command.cpu_seconds, 1);
+  if (command.memory_mb != 0) limit(RLIMIT_DATA, command.memory_mb << 20);
+  std::signal(SIGXFSZ, SIG_DFL);  // Python ignores it, and its children inherit that.
+
+  for (const std::string& setting : command.environment) putenv(strdup(setting.c_str()));
+  std::vector<char*> words;
+  words.reserve(command.words.size() + 1);
+  for (const std::string& word : command.words) words.push_back(strdup(word.c_str()));
+  words.push_back(nullptr);
+  execvp(words[0], words.data());
+  std::perror(words[0]);
+  _exit(kCannotStart);
+}
+
+}  // namespace
+
+Process::Process(const Command& command) {
+  const int output = open(command.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+  id_ = output < 0 ? -1 : fork();
+  if (id_ == 0) become(command, output);
+  const int error = errno;
+  close(output);
+  if (id_ < 0) throw BrokenSetup(text("cannot start ", command.words[0], ": ", strerror(error)));
+  setpgid(id_, id_);
+}
+
+Process::~Process() {
+  kill(-id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+std::optional<Exit> Process::wait(double seconds) {
+  const auto deadline = deadline_after(seconds);
+  do {
+    throw_if_interrupted();
+    // WNOWAIT keeps the process's id from being reused before the destructor ends its group.
+    siginfo_t info{};
+    waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
+    if (info.si_pid != 0) {
+      if (info.si_code != CLD_EXITED) return Exit{.signal = info.si_status};
+      // A confining command passes on its child's signal N as the status 128 + N.
+      const bool relayed = info.si_status > 128 && info.si_status < 128 + SIGRTMIN;
+      return relayed ? Exit{.signal = info.si_status - 128} : Exit{.status = info.si_status};
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+  } while (Clock::now() < deadline);
+  return std::nullopt;
+}
+
+void unwind_on_interrupt() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    std::signal(signal, [](int /*signal*/) { interrupted = 1; });
+  }
+}
+
+void throw_if_interrupted() {
+  if (interrupted != 0) throw Interrupted{};
+}
+
+bool await_descriptor(int descriptor, short events, double seconds) {
+  const auto deadline = deadline_after(seconds);
+  do {
+    throw_if_interrupted();
+    pollfd wanted{descriptor, events, 0};
+    if (poll(&wanted, 1, 200) > 0) return true;
+  } while (Clock::now() < deadline);
+  return false;
+}
+
+}  // namespace grading

@@ -1,0 +1,116 @@
+#include "product.h"
+
+#include <iomanip>
+
+#include "checks.h"
+#include "diagnosis.h"
+#include "reference.h"
+
+namespace grading {
+namespace {
+
+// In a smaller result, sums that happen to cancel can make an honest error look large.
+constexpr std::size_t kFewestForNorm = 64;
+
+struct Trial {
+  const ProductCheck& check;
+  const Table a;
+  const Table b;
+  const Operand a_operand;
+  const Operand b_operand;
+  Operand c_operand;
+
+  Call call() const { return check.call(a_operand, b_operand, c_operand); }
+};
+
+// The proof is a second run: on a c of zeros, such code is right.
+bool adds_to_junk(Trial& trial, const Expectation& expected) {
+  trial.c_operand.write(Table(trial.c_operand.rows, trial.c_operand.columns));
+  trial.call();
+  if (!expected.accepts(trial.c_operand.read())) return false;
+  trial.call();
+  return !expected.accepts(trial.c_operand.read());
+}
+
+std::string find_cause(Trial& trial, const Table& c, const Expectation& expected, const Log& log) {
+  std::string cause = explain_unwritten(c, expected, log);
+  if (!cause.empty() || is_large(trial.a, trial.b)) return cause;
+  cause =
+      diagnose({trial.a, trial.b, c, expected, trial.a_operand.read_ignoring_stride(),
+                trial.b_operand.read_ignoring_stride(), trial.c_operand.read_ignoring_stride()});
+  if (cause.empty() && adds_to_junk(trial, expected)) {
+    return "the product was added to the junk that c held: sum in a variable, then store it with =";
+  }
+  return cause;
+}
+
+void expect_small_error(const Trial& trial, const Table& c, const Log& log) {
+  const double error = relative_error(trial.a, trial.b, c);
+  if (error <= trial.check.error_limit) return;
+  fail("wrong-result",
+       text(std::setprecision(2), "the relative error of c is ", error, ", and at most ",
+            trial.check.error_limit, " is wanted"),
+       log.busiest(kGlobal, kStores), {{{}, kOnlyRounding}});
+}
+
+}  // namespace
+
+std::string describe(const Product& product) {
+  std::string shape = text("M=", product.m, " N=", product.n, " K=", product.k);
+  if (product.a.padding + product.b.padding + product.c.padding > 0) {
+    shape += text(", strides ", product.k + product.a.padding, ", ", product.n + product.b.padding,
+                  " and ", product.n + product.c.padding);
+  }
+  if (product.a.offset + product.b.offset + product.c.offset > 0) {
+    shape += text(", starting ", product.a.offset, ", ", product.b.offset, " and ",
+                  product.c.offset, " elements into their allocations");
+  }
+  return shape;
+}
+
+Call call_matmul(const Operand& a, const Operand& b, const Operand& c) {
+  return runner().call("matmul", a.matrix(), b.matrix(), c.matrix());
+}
+
+ProductRun ProductCheck::operator()(const Product& product) const {
+  const auto random = product.data == Data::kIntegers ? random_integers : random_reals;
+  const Table a = random(product.m, product.k);
+  return (*this)(product, a, random(product.k, product.n));
+}
+
+ProductRun ProductCheck::operator()(const Product& product, const Table& a, const Table& b) const {
+  runner();  // A file that does not compile has no failing shape.
+  describe_case(describe(product));
+  Trial trial{*this,
+              rounded(a, input),
+              rounded(b, input),
+              {"a", a, {input, space, product.a}},
+              {"b", b, {input, space, product.b}},
+              {"c", product.m, product.n, {output, space, product.c}}};
+  const Call finished = trial.call();
+  const Log& log = finished.log;
+
+  trial.a_operand.expect_unchanged(log);
+  trial.b_operand.expect_unchanged(log);
+  Table c = trial.c_operand.read();
+  const Expectation expected = expect_for_product(trial.a, trial.b, c);
+  if (!expected.accepts(c)) {
+    fail_for_wrong_cells("c", c, expected, log, find_cause(trial, c, expected, log));
+  }
+  trial.c_operand.expect_nothing_written_outside(log);
+  if (product.data == Data::kReals && c.values.size() >= kFewestForNorm) {
+    expect_small_error(trial, c, log);
+  }
+
+  const double multiply_adds = 1.0 * product.m * product.n * product.k;
+  expect_kernels_did_the_work(
+      log, {.read_bytes = 1.0 * size_of(input) * (a.values.size() + b.values.size()),
+            .written_bytes = 1.0 * size_of(output) * c.values.size(),
+            .operations = multiply_adds});
+  trial.a_operand.release();
+  trial.b_operand.release();
+  trial.c_operand.release();
+  return {finished, std::move(c), multiply_adds};
+}
+
+}  // namespace grading

@@ -1,0 +1,55 @@
+// The check that most stages are made of: multiply, and compare with the CPU reference.
+#pragma once
+
+#include <functional>
+
+#include "comparison.h"
+#include "operand.h"
+#include "runner_link.h"
+#include "table.h"
+
+namespace grading {
+
+enum class Data { kIntegers, kReals };
+
+// c (m x n) = a (m x k) * b (k x n).
+struct Product {
+  int m;
+  int n;
+  int k;
+  Data data = Data::kIntegers;
+  Layout a = {};
+  Layout b = {};
+  Layout c = {};
+};
+
+// As in "M=32 N=32 K=33".
+std::string describe(const Product& product);
+
+// A product that came out right.
+struct ProductRun {
+  Call call;
+  Table c;
+  double multiply_adds;
+};
+
+// Calls `void matmul(Matrix a, Matrix b, Matrix c)`.
+Call call_matmul(const Operand& a, const Operand& b, const Operand& c);
+
+// How a lab's product is called. A lab makes one, named expect_product, and its checks call that.
+//
+// The check fails unless c is right, nothing else was written, and kernels did the work.
+struct ProductCheck {
+  std::function<Call(const Operand& a, const Operand& b, const Operand& c)> call = call_matmul;
+  Element input = Element::kFloat;
+  Element output = Element::kFloat;
+  Space space = Space::kDevice;
+  double error_limit = 2e-5;  // For real data, over the whole of c. TF32 misses it tenfold.
+
+  ProductRun operator()(const Product& product) const;
+
+  // With data of the caller's own. `product` gives the layouts.
+  ProductRun operator()(const Product& product, const Table& a, const Table& b) const;
+};
+
+}  // namespace grading

@@ -1,0 +1,92 @@
+#include "session.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "text.h"
+
+namespace grading {
+namespace {
+
+Session* current = nullptr;
+
+}  // namespace
+
+Session& session() { return *current; }
+
+Session::Session(const Options& options) : options_(options) {
+  current = this;
+  if (!options.stages.empty()) return;
+  for (const auto& [file, adapter] : options.adapters) build(file);
+}
+
+Session::~Session() { current = nullptr; }
+
+Build& Session::build(const std::string& file) {
+  return builds_.try_emplace(file, options_, file).first->second;
+}
+
+void Session::begin_stage(int number) {
+  stage_ = {.number = number};
+  abandoned_ = nullptr;
+  file_ = options_.adapters.begin()->first;
+}
+
+StageVerdict Session::end_stage() {
+  if (runner_ && !has_failed()) stage_.warnings = runner_->warnings();
+  runner_.reset();
+  return std::move(stage_);
+}
+
+void Session::begin_check(const std::string& name) {
+  check_ = name;
+  stage_.shape.clear();
+  const std::string key = text(options_.seed, " ", name);
+  std::seed_seq seeds(key.begin(), key.end());
+  random_.seed(seeds);
+}
+
+void Session::end_check() {
+  if (!has_failed() && !abandoned_) stage_.passed_checks.push_back(check_);
+}
+
+void Session::rethrow_if_abandoned() const {
+  if (abandoned_) std::rethrow_exception(abandoned_);
+}
+
+void Session::record(Failure failure) {
+  if (has_failed()) return;
+  if (runner_) {
+    stage_.output = last_lines(runner_->output(), 10);
+    // Reading junk is excused only while the result is right. Now it is the likeliest cause.
+    const auto& warnings = runner_->warnings();
+    const auto junk = std::find_if(warnings.rbegin(), warnings.rend(), [](const Finding& finding) {
+      return finding.kind == "uninitialized";
+    });
+    if (junk != warnings.rend() && failure.findings.front().kind == "wrong-result") {
+      failure.findings.insert(failure.findings.begin(), *junk)->is_error = true;
+    }
+  }
+  stage_.status = Status::kFailed;
+  stage_.failure = std::move(failure);
+  stage_.failed_check = check_;
+  stage_.file = file_;
+}
+
+Runner& Session::runner(const std::string& file) {
+  rethrow_if_abandoned();
+  const bool is_running = runner_ && (file.empty() || file == file_);
+  return is_running ? *runner_ : restart(file, {});
+}
+
+Runner& Session::restart(const std::string& file, const std::vector<std::string>& environment) {
+  rethrow_if_abandoned();
+  runner_.reset();
+  if (!file.empty()) file_ = file;
+  runner_ = std::make_unique<Runner>(options_, build(file_).program(), environment);
+  const std::string device = runner_->greet();
+  if (environment.empty()) device_ = device;
+  return *runner_;
+}
+
+}  // namespace grading

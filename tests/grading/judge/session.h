@@ -1,0 +1,62 @@
+// The state that the checks of one run share: builds, runners, random numbers and the outcome.
+#pragma once
+
+#include <exception>
+#include <map>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "build.h"
+#include "options.h"
+#include "runner_link.h"
+#include "verdict.h"
+
+namespace grading {
+
+class Session {
+ public:
+  explicit Session(const Options& options);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  // Each stage has a process of its own, so a crash in one leaves the others to run.
+  void begin_stage(int number);
+  StageVerdict end_stage();
+
+  // A check's data depends only on the seed and its name, so `--stage` repeats a failure.
+  void begin_check(const std::string& name);
+  void end_check();
+  void record(Failure failure);
+
+  // doctest goes on after a check has thrown, so the stage's later checks throw the same again.
+  void abandon_stage(std::exception_ptr cause) { abandoned_ = std::move(cause); }
+  void rethrow_if_abandoned() const;
+
+  Runner& runner(const std::string& file);
+  Runner& restart(const std::string& file, const std::vector<std::string>& environment);
+  void describe_case(const std::string& shape) { stage_.shape = shape; }
+  std::mt19937_64& random() { return random_; }
+  const std::string& device() const { return device_; }
+  const Options& options() const { return options_; }
+
+ private:
+  Build& build(const std::string& file);
+  bool has_failed() const { return stage_.failure.has_value(); }
+
+  const Options& options_;
+  std::map<std::string, Build> builds_;
+  std::unique_ptr<Runner> runner_;
+  std::string file_;
+  std::string device_;
+  std::string check_;
+  StageVerdict stage_;
+  std::exception_ptr abandoned_;
+  std::mt19937_64 random_;
+};
+
+Session& session();
+
+}  // namespace grading

@@ -1,0 +1,58 @@
+// Judges how a result was reached, by the CPU back end's log and counters. Never by the code's
+// text. A check that uses these belongs in stage(N, Only::kCpu).
+#pragma once
+
+#include <string>
+
+#include "failure.h"
+#include "log.h"
+#include "product.h"
+
+namespace grading {
+
+struct Measure {
+  std::string what;  // "global bytes loaded for each multiply-add"
+  double value;
+  Place place;  // The line to blame.
+};
+
+// Each fails the check with the measured figure, the wanted one, the line and the `cure`.
+void expect_at_most(const Measure& measure, double limit, const std::string& cure);
+void expect_at_least(const Measure& measure, double limit, const std::string& cure);
+
+// At most this many global bytes for each multiply-add, and the saving comes from shared memory.
+void expect_tiling(const ProductRun& run, double bytes_per_multiply_add);
+
+// The elements of c for each thread that stores, in the launch where most threads do.
+Measure outputs_per_thread(const ProductRun& run);
+
+// Each word counts once between two barriers, since nvcc keeps what it has read in a register.
+Measure shared_words_per_multiply_add(const ProductRun& run);
+
+// Sectors (kGlobal) or wavefronts (kShared) for each one that is needed, on the worst line.
+Measure cost_over_ideal(const Log& log, bool shared,
+                        std::initializer_list<bool> directions = {kLoads, kStores});
+
+struct Work {
+  double read_bytes;
+  double written_bytes;
+  double operations;
+};
+
+// Fails a result that the host computed, or remembered. On a GPU it cannot tell, and passes.
+void expect_kernels_did_the_work(const Log& log, const Work& work);
+
+// Every launch has blocks of width x height threads.
+void expect_blocks(const Log& log, int width, int height);
+
+// Each element of the result has a thread of its own, and no thread repeats the others' work.
+// `bytes_for_each` is what computing one element must load.
+void expect_one_element_a_thread(const Log& log, int elements, double bytes_for_each);
+
+// Every allocation in the log is freed in it.
+void expect_no_leak(const Log& log);
+
+// The function returned the time between two events that enclose its launches.
+void expect_timed_by_events(const Log& log, double returned_seconds);
+
+}  // namespace grading

@@ -1,0 +1,47 @@
+// The judge's result. docs/architecture.md describes its JSON form.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "failure.h"
+
+namespace grading {
+
+enum class Status { kPassed, kFailed, kNotStarted, kNotRun };
+
+struct StageVerdict {
+  int number = 0;
+  Status status = Status::kPassed;
+  std::string reason = {};         // Why it was not run.
+  bool needs_cpu_backend = false;  // That is the only reason: all that a GPU can check has passed.
+  std::vector<std::string> passed_checks = {};
+  std::vector<Finding> warnings = {};
+
+  std::optional<Failure> failure = {};
+  std::string file = {};  // The student's file that failed.
+  std::string failed_check = {};
+  std::string shape = {};
+  std::string output = {};  // The end of what the student's code printed.
+};
+
+struct Verdict {
+  std::string lab;
+  std::string backend;
+  std::string device = {};
+  std::uint64_t seed = 0;
+  std::string broken = {};  // If it is not empty, there are no stages.
+  std::vector<StageVerdict> stages = {};
+};
+
+const char* name_of(Status status);
+std::string to_text(const Failure& failure);
+std::string to_text(const Verdict& verdict);
+std::string to_json(const Verdict& verdict);
+
+// 0 passed, 1 failed, 3 broken; 77, which Meson shows as a skip, if no stage could be run.
+int exit_status(const Verdict& verdict);
+
+}  // namespace grading

@@ -1,0 +1,75 @@
+# What every lab's judge and runner are made of. labs/meson.build adds the parts of each lab.
+judge_include = include_directories('judge', '../../common/include')
+
+judge_library = static_library(
+  'judge',
+  'judge/build.cpp',
+  'judge/checks.cpp',
+  'judge/comparison.cpp',
+  'judge/compiler_output.cpp',
+  'judge/diagnosis.cpp',
+  'judge/element.cpp',
+  'judge/failure.cpp',
+  'judge/gaps.cpp',
+  'judge/log.cpp',
+  'judge/operand.cpp',
+  'judge/options.cpp',
+  'judge/process.cpp',
+  'judge/product.cpp',
+  'judge/reference.cpp',
+  'judge/runner_link.cpp',
+  'judge/session.cpp',
+  'judge/stages.cpp',
+  'judge/table.cpp',
+  'judge/technique.cpp',
+  'judge/text.cpp',
+  'judge/transpose.cpp',
+  'judge/verdict.cpp',
+  include_directories: judge_include,
+  cpp_pch: 'judge/pch/standard.h',
+  override_options: ['optimization=1'],
+)
+
+# These are slow to compile and gain nothing from the optimiser.
+unoptimised = ['optimization=0']
+judge_dep = declare_dependency(
+  include_directories: judge_include,
+  dependencies: doctest_dep,
+  link_whole: [
+    judge_library,
+    static_library(
+      'judge_plumbing',
+      'judge/doctest.cpp',
+      'judge/json.cpp',
+      dependencies: [doctest_dep, json_dep],
+      override_options: unoptimised,
+    ),
+  ],
+)
+judge_main = static_library('judge_main', 'judge/main.cpp', override_options: unoptimised)
+
+runners = {}
+if 'cpu' in backends
+  runners += {
+    'cpu': static_library(
+      'runner_cpu',
+      'runner/runner.cpp',
+      include_directories: cucpu_include,
+      cpp_args: '-DGRADING_ON_CPU',
+    ),
+  }
+endif
+if 'gpu' in backends
+  runners += {
+    'gpu': custom_target(
+      'runner_gpu.o',
+      input: 'runner/runner.cpp',
+      output: 'runner_gpu.o',
+      depfile: 'runner_gpu.d',
+      command: [backends['gpu']['compiler'], '-x', 'cu', compile_one],
+      depend_files: backends['gpu']['script'],
+    ),
+  }
+endif
+
+grading_dir = meson.current_source_dir()
