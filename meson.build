@@ -5,6 +5,7 @@ project(
   default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2'],
 )
 
+fs = import('fs')
 cpp = meson.get_compiler('cpp')
 
 # Looked for as headers, since distributions differ in whether pkg-config knows these two.
@@ -19,7 +20,15 @@ boost_context_dep = cpp.find_library(
   required: get_option('cpu'),
 )
 
-if boost_context_dep.found()
-  subdir('common/cpu')
+nvcc = find_program('nvcc', required: get_option('cuda'))
+
+subdir('common')
+subdir('tests/grading')
+subdir('labs')
+
+# A student's copy has the grading checks, but none of the project's own tests.
+if 'cpu' in backends and fs.is_dir('tests/cpu')
   subdir('tests/cpu')
 endif
+
+summary('Back ends', backends.keys(), list_sep: ', ')

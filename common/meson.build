@@ -1,0 +1,39 @@
+# Each back end gets a script, BUILD/common/compile-NAME, through which all its compiling goes.
+recipes = {}
+if boost_context_dep.found()
+  subdir('cpu')
+  recipes += {'cpu': {'words': [cucpu.full_path()], 'arch': '', 'depends': cucpu_depends}}
+endif
+if nvcc.found()
+  subdir('trace')
+  recipes += {
+    'gpu': {
+      'words': [nvcc.full_path(), '-std=c++20', '-O3', '-lineinfo'],
+      'arch': '-arch=' + get_option('gpu_arch'),
+      'depends': [],
+    },
+  }
+endif
+
+backends = {}
+foreach backend, recipe : recipes
+  quoted = []
+  foreach word : recipe['words'] + ['-I' + meson.current_source_dir() / 'include']
+    quoted += '\'' + word.replace('\'', '\'\\\'\'') + '\''
+  endforeach
+  script = configure_file(
+    input: 'compile.sh.in',
+    output: 'compile-' + backend,
+    configuration: {'backend': backend, 'command': ' '.join(quoted), 'arch': recipe['arch']},
+  )
+  backends += {
+    backend: {
+      'script': script,
+      'compiler': meson.current_build_dir() / 'compile-' + backend,
+      'depends': recipe['depends'],
+    },
+  }
+endforeach
+
+# The arguments of a custom_target that makes one object file.
+compile_one = ['-c', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']

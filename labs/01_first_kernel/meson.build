@@ -1,0 +1,1 @@
+lab = {'files': {'matmul.cu': 'first_kernel.cu'}}

@@ -1,0 +1,1 @@
+lab = {'files': {'device_query.cu': 'device_query.cu'}}

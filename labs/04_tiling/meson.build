@@ -1,0 +1,1 @@
+lab = {'files': {'matmul.cu': 'pointer_product.cu'}}

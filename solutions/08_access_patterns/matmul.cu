@@ -1,0 +1,34 @@
+// Lab 08, stage 2. Read docs/labs/08_access_patterns.md, then run ./workbook check 8.
+//
+// This product is right, and slow. Profile it, and mend it without shared memory.
+#include "common.h"
+#include "matrix.h"
+
+// The sum of x[i * x_step] * y[i * y_step] for i below count.
+__device__ float dot(const float* x, int x_step, const float* y, int y_step, int count) {
+  float sum = 0.0f;
+  for (int i = 0; i < count; ++i) {
+    const float from_x = x[i * x_step];
+    const float from_y = y[i * y_step];
+    sum += from_x * from_y;
+  }
+  return sum;
+}
+
+// One thread for each element of c, in a one-dimensional grid.
+__global__ void flat_matmul(Matrix a, Matrix b, Matrix c) {
+  const int thread = blockIdx.x * blockDim.x + threadIdx.x;
+  if (thread >= c.height * c.width) return;
+  // Neighbouring lanes take neighbouring columns: one element of a, and a run of b and of c.
+  const int row = thread / c.width;
+  const int col = thread % c.width;
+
+  const float sum = dot(&a.elements[row * a.stride], 1, &b.elements[col], b.stride, a.width);
+  c.elements[row * c.stride + col] = sum;
+}
+
+void matmul(Matrix a, Matrix b, Matrix c) {
+  constexpr int kThreads = 256;
+  flat_matmul<<<(c.height * c.width - 1) / kThreads + 1, kThreads>>>(a, b, c);
+  CHECK(cudaGetLastError());
+}

@@ -1,0 +1,6 @@
+#include "adapter.h"
+#include "matrix.h"
+
+void row_maxima(Matrix m, float* maxima);
+
+EXPORT(row_maxima);

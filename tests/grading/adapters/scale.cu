@@ -1,0 +1,6 @@
+#include "adapter.h"
+#include "matrix.h"
+
+void scale(Matrix m, float factor);
+
+EXPORT(scale);

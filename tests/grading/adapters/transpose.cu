@@ -1,0 +1,6 @@
+#include "adapter.h"
+#include "matrix.h"
+
+void transpose(Matrix a, Matrix out);
+
+EXPORT(transpose);

@@ -1,0 +1,90 @@
+#include "checks.h"
+
+using namespace grading;
+
+namespace {
+
+void expect_sum(int blocks, int threads) {
+  runner();
+  describe_case(text("add_kernel<<<", blocks, ", ", threads, ">>>"));
+  const int count = blocks * threads;
+  const Table a = random_integers(1, count);
+  const Table b = random_integers(1, count);
+  const Operand a_operand("a", a, {Element::kInt});
+  const Operand b_operand("b", b, {Element::kInt});
+  const Operand sum("sum", 1, count, {Element::kInt});
+  const Call call = runner().call("launch_add_kernel", blocks, threads, a_operand.pointer(),
+                                  b_operand.pointer(), sum.pointer());
+  a_operand.expect_unchanged(call.log);
+  b_operand.expect_unchanged(call.log);
+  sum.expect_result(tabulate(1, count, [&](int, int i) { return a(0, i) + b(0, i); }), call.log);
+  if (on_cpu()) expect_one_element_a_thread(call.log, count, 8);
+}
+
+void expect_kernel_product(int n, int block_width, int block_height) {
+  const ProductCheck expect_product{.call =
+                                        [=](const Operand& a, const Operand& b, const Operand& c) {
+                                          describe_case(text("n=", n, " in blocks ", block_width,
+                                                             " wide and ", block_height, " high"));
+                                          return runner().call("launch_matmul_kernel", block_width,
+                                                               block_height, a.pointer(),
+                                                               b.pointer(), c.pointer(), n);
+                                        },
+                                    .input = Element::kInt,
+                                    .output = Element::kInt};
+  const ProductRun run = expect_product({.m = n, .n = n, .k = n});
+  if (on_cpu()) expect_one_element_a_thread(run.call.log, n * n, 8 * n);
+}
+
+const ProductCheck expect_product_from_host{
+    .call =
+        [](const Operand& a, const Operand& b, const Operand& c) {
+          return runner().call("matmul_on_gpu", a.pointer(), b.pointer(), c.pointer(), c.rows);
+        },
+    .input = Element::kInt,
+    .output = Element::kInt,
+    .space = Space::kHost};
+
+}  // namespace
+
+TEST_CASE("one block adds its elements" * stage(1)) { expect_sum(1, 4); }
+
+TEST_CASE("each block adds a part of its own" * stage(1)) {
+  expect_sum(2, 4);
+  expect_sum(5, 3);
+  expect_sum(3, 64);
+}
+
+TEST_CASE("one block multiplies 2 x 2" * stage(2)) { expect_kernel_product(2, 2, 2); }
+
+TEST_CASE("four blocks multiply 4 x 4" * stage(2)) { expect_kernel_product(4, 2, 2); }
+
+TEST_CASE("the kernel takes its sizes from n and blockDim" * stage(2)) {
+  expect_kernel_product(1, 1, 1);
+  expect_kernel_product(6, 3, 2);
+  expect_kernel_product(12, 2, 4);
+}
+
+TEST_CASE("the product comes back to the host" * stage(3)) {
+  for (const int n : {2, 4, 6, 32}) {
+    const ProductRun run = expect_product_from_host({.m = n, .n = n, .k = n});
+    REQUIRE_MESSAGE(run.call.result<double>() > 0, "matmul_on_gpu must return the kernel's time");
+  }
+}
+
+TEST_CASE("the blocks are 2 x 2" * stage(3, Only::kCpu)) {
+  expect_blocks(expect_product_from_host({.m = 4, .n = 4, .k = 4}).call.log, 2, 2);
+}
+
+TEST_CASE("events time the kernel alone" * stage(3, Only::kCpu)) {
+  const Call call = expect_product_from_host({.m = 4, .n = 4, .k = 4}).call;
+  expect_timed_by_events(call.log, call.result<double>());
+}
+
+TEST_CASE("all device memory is freed" * stage(3, Only::kCpu)) {
+  expect_no_leak(expect_product_from_host({.m = 4, .n = 4, .k = 4}).call.log);
+}
+
+TEST_CASE("a large product is right" * stage(3, Only::kGpu)) {
+  expect_product_from_host({.m = 512, .n = 512, .k = 512});
+}

@@ -1,0 +1,162 @@
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+
+#include "checks.h"
+#include "device_report.h"
+
+using namespace grading;
+
+namespace {
+
+struct Field {
+  const char* name;
+  int DeviceReport::*member;
+  const char* property;  // Its key in CUCPU_DEVICES.
+  int attribute;         // Its cudaDeviceAttr.
+  int unit;              // A simulated device has from `least` to `most` of these.
+  int least;
+  int most;
+};
+
+#define FIELD(member) #member, &DeviceReport::member
+constexpr Field kFields[] = {
+    {FIELD(sm_count), "multiProcessorCount", 16, 1, 41, 130},
+    {FIELD(max_blocks_per_sm), "maxBlocksPerMultiProcessor", 106, 1, 8, 30},
+    {FIELD(max_threads_per_sm), "maxThreadsPerMultiProcessor", 39, 32, 33, 63},
+    {FIELD(max_threads_per_block), "maxThreadsPerBlock", 1, 32, 16, 31},
+    {FIELD(shared_bytes_per_block), "sharedMemPerBlock", 8, 1024, 16, 47},
+    {FIELD(shared_bytes_per_sm), "sharedMemPerMultiprocessor", 81, 1024, 64, 200},
+    {FIELD(memory_clock_khz), "memoryClockRate", 36, 1000, 3000, 10000},
+    {FIELD(bus_width_bits), "memoryBusWidth", 37, 32, 4, 128},
+};
+
+DeviceReport random_device() {
+  DeviceReport device{};
+  std::snprintf(device.name, sizeof device.name, "simulated model %d", random_int(100, 999));
+  for (const Field& field : kFields) {
+    device.*field.member = field.unit * random_int(field.least, field.most);
+  }
+  return device;
+}
+
+void simulate(const std::vector<DeviceReport>& devices) {
+  std::string list;
+  for (const DeviceReport& device : devices) {
+    list += text(list.empty() ? "[" : ",", R"({"name":")", device.name, '"');
+    for (const Field& field : kFields)
+      list += text(",\"", field.property, "\":", device.*field.member);
+    list += "}";
+  }
+  restart_runner({"CUCPU_DEVICES=" + list + "]"});
+}
+
+DeviceReport expect_figures(int device, const DeviceReport& expected) {
+  describe_case(text("device ", device));
+  const auto report = runner().call("query_device", device).result<DeviceReport>();
+  for (const Field& field : kFields) {
+    REQUIRE_MESSAGE(
+        report.*field.member == expected.*field.member,
+        text(field.name, " is ", report.*field.member, ", expected ", expected.*field.member));
+  }
+  const double peak = 2.5e-7 * expected.memory_clock_khz * expected.bus_width_bits;
+  REQUIRE_MESSAGE(
+      std::abs(report.peak_gigabytes_per_second - peak) <= 1e-4 * peak,
+      text("peak_gigabytes_per_second is ", report.peak_gigabytes_per_second, ", expected ", peak,
+           " from ", expected.memory_clock_khz, " kHz and ", expected.bus_width_bits, " bits"));
+  return report;
+}
+
+void expect_devices(const std::vector<DeviceReport>& devices) {
+  simulate(devices);
+  describe_case(text(devices.size(), " simulated devices"));
+  const int count = runner().call("count_devices").result<int>();
+  REQUIRE_MESSAGE(count == static_cast<int>(devices.size()),
+                  text("count_devices returned ", count, ", expected ", devices.size()));
+  for (int device = 0; device < count; ++device) {
+    const DeviceReport report = expect_figures(device, devices[device]);
+    const std::string name(report.name, strnlen(report.name, sizeof report.name));
+    REQUIRE_MESSAGE(name.starts_with(devices[device].name),
+                    text("name is \"", name, "\", expected \"", devices[device].name, '"'));
+  }
+}
+
+void expect_occupancy(int threads) {
+  runner();
+  const DeviceReport device = random_device();
+  describe_case(text("blocks of ", threads, " threads; an SM holds ", device.max_blocks_per_sm,
+                     " blocks and ", device.max_threads_per_sm, " threads"));
+  const double footprint = 32 * std::ceil(threads / 32.0);
+  double taken = 0;
+  for (int block = 0; block < device.max_blocks_per_sm; ++block) {
+    if (taken + footprint <= device.max_threads_per_sm) taken += footprint;
+  }
+  const double expected = taken / device.max_threads_per_sm;
+  const auto actual = runner().call("occupancy", device, threads).result<double>();
+  REQUIRE_MESSAGE(std::abs(actual - expected) < 1e-6,
+                  text("occupancy returned ", actual, ", expected ", expected));
+}
+
+Call expect_timed_product(int n, int side) {
+  const ProductCheck expect_product{.call =
+                                        [=](const Operand& a, const Operand& b, const Operand& c) {
+                                          describe_case(text("n=", n, " side=", side));
+                                          return runner().call("timed_matmul", a.pointer(),
+                                                               b.pointer(), c.pointer(), n, side);
+                                        },
+                                    .input = Element::kInt,
+                                    .output = Element::kInt,
+                                    .space = Space::kManaged};
+  Call call = expect_product({.m = n, .n = n, .k = n}).call;
+  REQUIRE_MESSAGE(call.result<double>() > 0, "timed_matmul must return the kernel's time");
+  return call;
+}
+
+}  // namespace
+
+TEST_CASE("two devices are each reported as they are" * stage(1, Only::kCpu)) {
+  expect_devices({random_device(), random_device()});
+}
+
+TEST_CASE("one device is reported as one" * stage(1, Only::kCpu)) {
+  expect_devices({random_device()});
+}
+
+TEST_CASE("the real card is reported as it is" * stage(1, Only::kGpu)) {
+  DeviceReport card{};
+  for (const Field& field : kFields) {
+    card.*field.member = runner().call("device_attribute", field.attribute).result<int>();
+  }
+  expect_figures(0, card);
+}
+
+TEST_CASE("large blocks meet the limit on threads" * stage(2)) {
+  for (const int threads : {256, 512, 1024, 160}) expect_occupancy(threads);
+}
+
+TEST_CASE("small blocks meet the limit on blocks" * stage(2)) {
+  for (const int threads : {32, 64}) expect_occupancy(threads);
+}
+
+TEST_CASE("part of a warp takes a whole one" * stage(2)) {
+  for (const int threads : {16, 1, 33, 100, 400}) expect_occupancy(threads);
+}
+
+TEST_CASE("the product is right with every block size" * stage(3)) {
+  for (const int side : {4, 8, 16, 32}) {
+    expect_timed_product(side, side);
+    expect_timed_product(side + 1, side);
+  }
+}
+
+TEST_CASE("the blocks have the size asked for" * stage(3, Only::kCpu)) {
+  for (const int side : {4, 8, 16, 32})
+    expect_blocks(expect_timed_product(9, side).log, side, side);
+}
+
+TEST_CASE("events time the kernel" * stage(3, Only::kCpu)) {
+  const Call call = expect_timed_product(8, 4);
+  expect_timed_by_events(call.log, call.result<double>());
+}
+
+TEST_CASE("a large product is right" * stage(3, Only::kGpu)) { expect_timed_product(1023, 32); }
