@@ -1,0 +1,1 @@
+"""The `workbook` command: set-up and display. The judge, in C++, does all the judging."""

@@ -1,0 +1,104 @@
+"""Gives the launcher a Python environment. It uses the standard library alone."""
+
+import fcntl
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+from workbook import system
+from workbook.errors import INTERRUPTED, SetupError
+from workbook.paths import BUILD, ROOT, STATE
+
+ENVIRONMENT = STATE / "venv"
+
+# Module or program: requirement. A test keeps these in step with pyproject.toml.
+MODULES = {"rich": "rich>=12", "jinja2": "jinja2>=3", "tomli": "tomli; python_version < '3.11'"}
+TEST_MODULES = {"pytest": "pytest>=7", "xdist": "pytest-xdist", "hypothesis": "hypothesis"}
+PROGRAMS = {"meson": "meson>=1.0", "ninja": "ninja"}
+
+
+def launch() -> int:
+    try:
+        _enter_environment()
+    except (SetupError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return SetupError.status
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+    from workbook.cli import main
+
+    return main()
+
+
+def _enter_environment() -> None:
+    """Returns in a Python that has all it needs, which may mean starting the launcher again."""
+    python = ENVIRONMENT / "bin" / "python"
+    is_inside = sys.prefix == str(ENVIRONMENT)
+    if is_inside:
+        os.environ["PATH"] = f"{python.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+    missing = _missing_requirements()
+    if not missing and (is_inside or not ENVIRONMENT.exists()):
+        return
+
+    STATE.mkdir(exist_ok=True)
+    with (STATE / "venv.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if is_inside:
+            _install(missing)
+            return
+        if not _is_intact():
+            _create()
+    os.execv(python, [str(python), str(ROOT / "workbook"), *sys.argv[1:]])
+
+
+def _missing_requirements() -> list[str]:
+    modules = MODULES | (TEST_MODULES if sys.argv[1:2] == ["test"] else {})
+    if sys.version_info >= (3, 11):
+        del modules["tomli"]
+    missing = [need for name, need in modules.items() if importlib.util.find_spec(name) is None]
+    missing += [need for name, need in PROGRAMS.items() if shutil.which(name) is None]
+    if PROGRAMS["meson"] not in missing and not _has_recent_meson():
+        missing.append(PROGRAMS["meson"])
+    return missing
+
+
+def _has_recent_meson() -> bool:
+    # Asking takes a noticeable moment, and a build that exists is proof enough.
+    if (BUILD / "build.ninja").exists():
+        return True
+    version = subprocess.run(["meson", "--version"], capture_output=True, text=True, check=False)
+    return version.returncode == 0 and not version.stdout.startswith("0.")
+
+
+def _is_intact() -> bool:
+    """An environment's programs name its path, so it dies when the checkout is moved."""
+    marker = ENVIRONMENT / "made-for"
+    return marker.exists() and marker.read_text() == _identity()
+
+
+def _identity() -> str:
+    return f"{ENVIRONMENT} {sys.version}"
+
+
+def _create() -> None:
+    if importlib.util.find_spec("ensurepip") is None:
+        system.install(["python3-venv"])
+    _run([sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)])
+    (ENVIRONMENT / "made-for").write_text(_identity())
+
+
+def _install(requirements: list[str]) -> None:
+    print(f"Installing {', '.join(requirements)} into {ENVIRONMENT} ...", file=sys.stderr)
+    _run([sys.executable, "-m", "pip", "install", "--quiet", "--retries", "1", *requirements])
+    importlib.invalidate_caches()
+
+
+def _run(command: list[str]) -> None:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        output = (done.stdout + done.stderr).strip()
+        raise SetupError(f"this command failed:\n\n  {shlex.join(command)}\n\n{output}")

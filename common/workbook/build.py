@@ -1,0 +1,138 @@
+"""Drives Meson and Ninja in the command's own build folder."""
+
+import fcntl
+import json
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from rich.progress import Progress
+
+from workbook import gpu, processes, system
+from workbook.console import err
+from workbook.errors import SetupError
+from workbook.labs import Lab
+from workbook.paths import BUILD, ROOT, command_line
+
+Backend = Literal["cpu", "gpu"]
+BACKENDS: tuple[Backend, ...] = ("cpu", "gpu")
+
+STEPS_WORTH_A_NOTICE = 8
+
+
+def compiler(backend: Backend) -> Path:
+    """A script that takes nvcc's arguments, ready to use."""
+    make(backend, *(["cpu-backend"] if backend == "cpu" else []))
+    return _compiler_script(backend)
+
+
+def judge_command(lab: Lab, backend: Backend) -> list[str] | None:
+    """The command that Meson's own test runs, ready to use; None if the lab lacks that back end."""
+    command = _test_command(lab, backend)
+    if command is not None:
+        make(backend, f"grading{lab.number}_{backend}")
+    return command
+
+
+def lab_flags(lab: Lab, backend: Backend) -> list[str] | None:
+    """What the lab adds to the compiler's arguments; None if it lacks that back end."""
+    command = _test_command(lab, backend)
+    if command is None:
+        return None
+    flags = [word.removeprefix("--flag=") for word in command if word.startswith("--flag=")]
+    return [f"-I{lab.folder}", *flags]
+
+
+def make(backend: Backend, *targets: str) -> None:
+    """Sets the build up for that back end if need be, and brings these Ninja targets up to date."""
+    with _locked():
+        if not _is_configured(backend):
+            _configure(backend)
+        _ninja(targets or ("build.ninja",))
+
+
+def _test_command(lab: Lab, backend: Backend) -> list[str] | None:
+    make(backend)
+    tests = json.loads((BUILD / "meson-info" / "intro-tests.json").read_text(encoding="utf-8"))
+    commands: dict[str, list[str]] = {test["name"]: test["cmd"] for test in tests}
+    if not any(name.startswith(f"lab{lab.number} ") for name in commands) and backend == "gpu":
+        raise SetupError(f"{lab.name} is not listed in labs/meson.build")
+    return commands.get(f"lab{lab.number} {backend}")
+
+
+def _compiler_script(backend: Backend) -> Path:
+    return BUILD / "common" / f"compile-{backend}"
+
+
+def _circumstances() -> dict[str, object]:
+    """Meson fixes these at set-up, so a change means starting afresh."""
+    labs = sorted(path.parent.name for path in ROOT.glob("labs/*/lab.toml"))
+    return {"root": str(ROOT), "compiler": system.compiler(), "labs": labs, "nvcc": gpu.nvcc()}
+
+
+def _is_configured(backend: Backend) -> bool:
+    stamp = BUILD / "workbook-stamp.json"
+    if not stamp.exists() or not _compiler_script(backend).exists():
+        return False
+    then, now = json.loads(stamp.read_text(encoding="utf-8")), _circumstances()
+    return all(then.get(key) == now[key] for key in now if key != "nvcc" or backend == "gpu")
+
+
+def _configure(backend: Backend) -> None:
+    if backend == "gpu" and gpu.nvcc() is None:
+        raise SetupError(f"nvcc is not on the PATH. For advice, run {command_line('doctor')}")
+    if missing := system.missing_packages(with_cpu_backend=backend == "cpu"):
+        try:
+            system.install(missing)
+        except SetupError as error:
+            if backend == "cpu" and gpu.is_usable():
+                raise SetupError(f"{error}\nOr use the GPU alone, with --backend gpu.") from error
+            raise
+
+    # Only a folder that Meson made is ever removed, whatever WORKBOOK_BUILD_DIR names.
+    if (BUILD / "meson-private").is_dir():
+        shutil.rmtree(BUILD)
+    done = processes.capture(["meson", "setup", BUILD, ROOT])
+    if done.returncode != 0 or not _compiler_script(backend).exists():
+        raise SetupError(
+            f"Meson could not set up the {backend} back end:\n{done.stdout}{done.stderr}"
+        )
+    (BUILD / "workbook-stamp.json").write_text(json.dumps(_circumstances()), encoding="utf-8")
+
+
+def _ninja(targets: tuple[str, ...]) -> None:
+    command = ["env", "NINJA_STATUS=[%f/%t] ", "ninja", "-C", str(BUILD), *targets]
+    activity = "Building the workbook's tools (only once)"
+    output = []
+    with (
+        processes.started(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as ninja,
+        Progress(console=err, transient=True, disable=not err.is_terminal) as progress,
+    ):
+        task = progress.add_task(activity, visible=False)
+        for line in ninja.stdout or ():
+            step = re.match(r"\[(\d+)/(\d+)\] ", line)
+            if step is None:
+                output.append(line)
+                continue
+            finished, total = int(step[1]), int(step[2])
+            progress.update(task, completed=finished, total=total, visible=True)
+            if finished == 1 and total >= STEPS_WORTH_A_NOTICE and not err.is_terminal:
+                err.print(f"{activity} ...")
+    if ninja.returncode != 0:
+        raise SetupError(
+            f"the workbook's own tools did not build:\n{''.join(output[-40:])}"
+            f"For advice, run {command_line('doctor')}"
+        )
+
+
+@contextmanager
+def _locked() -> Iterator[None]:
+    """Two commands may run at once, as `watch` and `hint` do, but two Ninjas may not."""
+    BUILD.parent.mkdir(parents=True, exist_ok=True)
+    with BUILD.with_name(f"{BUILD.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,83 @@
+"""Reads the command line, and turns errors into messages and exit statuses."""
+
+import argparse
+import importlib
+import signal
+import sys
+from typing import NoReturn
+
+from workbook.console import print_diagnostics, print_json
+from workbook.errors import INTERRUPTED, SetupError, UsageError, WorkbookError
+from workbook.nvcc_advice import with_advice
+
+# Each is a module of workbook.commands with a docstring, add_arguments(parser) and main(arguments).
+COMMANDS = (
+    "status",
+    "check",
+    "run",
+    "profile",
+    "hint",
+    "watch",
+    "reset",
+    "doctor",
+    "test",
+)
+TAKES_PROGRAM_ARGUMENTS = ("run", "profile", "show", "test")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\n{self.format_usage().rstrip()}")
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    parser = Parser(prog="workbook", description="CUDA matrix-multiplication labs.")
+    _add_backend_option(parser)
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+    for name in COMMANDS:
+        module = importlib.import_module(f"workbook.commands.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(main=module.main)
+        module.add_arguments(command)
+        _add_backend_option(command)
+
+    split = words.index("--") if "--" in words else len(words)
+    own, passed_on = words[:split], words[split + 1 :]
+    arguments, unknown = parser.parse_known_args(own or ["status"])
+    if unknown:
+        commands.choices.get(arguments.command, parser).error(f"unknown: {' '.join(unknown)}")
+    if arguments.command is None:
+        return parse([*words, "status"])
+    if passed_on and arguments.command not in TAKES_PROGRAM_ARGUMENTS:
+        raise UsageError(f"{arguments.command} takes nothing after --")
+    arguments.passed_on = passed_on
+    arguments.backend = getattr(arguments, "backend", None)
+    return arguments
+
+
+def _add_backend_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--backend", choices=("cpu", "gpu"), default=argparse.SUPPRESS, help="use this one alone"
+    )
+
+
+def main() -> int:
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    words = sys.argv[1:]
+    try:
+        arguments = parse(words)
+        return int(arguments.main(arguments))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        return _report(SetupError(str(error)), words)
+    except WorkbookError as error:
+        return _report(error, words)
+
+
+def _report(error: WorkbookError, words: list[str]) -> int:
+    print_diagnostics(with_advice(f"error: {error}"))
+    if "--json" in words:
+        print_json({"format": 1, "error": str(error), "exit_status": error.status})
+    return error.status

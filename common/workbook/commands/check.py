@@ -1,0 +1,98 @@
+"""Grade labs, stage by stage."""
+
+import argparse
+from pathlib import Path
+
+from workbook import pipeline, progress
+from workbook.console import busy, out, print_diagnostics, print_json
+from workbook.errors import FAILED, PASSED, SetupError, UsageError
+from workbook.feedback import show_result
+from workbook.labs import Lab, find_lab, solution_of
+from workbook.paths import short
+from workbook.results import LabResult
+
+
+def seed(word: str) -> int:
+    if not word.isdecimal() or int(word) >= 2**64:
+        raise argparse.ArgumentTypeError(f"a seed is a whole number from 0 to 2^64 - 1, not {word}")
+    return int(word)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("labs", nargs="+", metavar="LAB", help="4, 04, tiling or 04_tiling")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--solution", action="store_true", help="grade the solution")
+    source.add_argument(
+        "--from", dest="folder", type=Path, metavar="DIR", help="take the lab's files from DIR"
+    )
+    parser.add_argument("--stage", type=int, metavar="N", help="only this stage")
+    parser.add_argument(
+        "--seed", type=seed, default=pipeline.DEFAULT_SEED, metavar="N", help="other random data"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    labs = dict.fromkeys(find_lab(word) for word in arguments.labs)
+    jobs = [_job(lab, arguments) for lab in labs]
+    results = []
+    for job in jobs:
+        result = check(job)
+        results.append(result)
+        if not arguments.json:
+            out.print("\n" if len(results) > 1 else "", end="")
+            show_result(result, _options_to_repeat(arguments, job.source))
+        elif result.first_failure and result.first_failure.failure:
+            print_diagnostics(result.first_failure.failure["text"])
+
+    statuses = {result.exit_status for result in results}
+    status = FAILED if FAILED in statuses else max(statuses)
+    if arguments.json:
+        print_json(
+            {
+                "format": 1,
+                "passed": status == PASSED,
+                "score": sum(result.score for result in results),
+                "max_score": sum(result.max_score for result in results),
+                "labs": [result.to_json() for result in results],
+            }
+        )
+    return status
+
+
+def check(job: pipeline.Job) -> LabResult:
+    """Grades, and records the result if it is the student's own work."""
+    judges = pipeline.prepare(job.lab, job.backend)
+    digest = job.lab.digest(job.source)
+    with busy(f"Checking lab {job.lab.number}"):
+        result = pipeline.grade(job, judges)
+    if job.source.resolve() == job.lab.folder.resolve():
+        try:
+            progress.record(result, digest)
+        except SetupError as problem:
+            print_diagnostics(f"warning: your progress was not recorded: {problem}")
+    return result
+
+
+def _job(lab: Lab, arguments: argparse.Namespace) -> pipeline.Job:
+    stages = [] if arguments.stage is None else [lab.stage(arguments.stage).number]
+    source = solution_of(lab) if arguments.solution else lab.folder
+    if arguments.folder is not None:
+        source = _files_in(arguments.folder, lab)
+    return pipeline.Job(lab, short(source), arguments.backend, arguments.seed, stages)
+
+
+def _files_in(folder: Path, lab: Lab) -> Path:
+    """The folder itself, or the lab's own folder inside it, as in a copy of labs/."""
+    if not folder.is_dir():
+        raise UsageError(f"--from takes a folder, and {folder} is none")
+    for candidate in (folder / lab.name, folder / "labs" / lab.name, folder):
+        if any((candidate / file).is_file() for file in lab.files):
+            return candidate
+    raise UsageError(f"{folder} holds no {' or '.join(lab.files)}, which lab {lab.number} needs")
+
+
+def _options_to_repeat(arguments: argparse.Namespace, source: Path) -> list[str]:
+    options = ["--solution"] if arguments.solution else []
+    options += ["--from", str(source)] if arguments.folder else []
+    return options + (["--backend", arguments.backend] if arguments.backend else [])

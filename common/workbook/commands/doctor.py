@@ -1,0 +1,114 @@
+"""Test the compiler, the toolkit, the driver and a known-good kernel."""
+
+import argparse
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.text import Text
+
+from workbook import build, gpu, processes, system
+from workbook.build import Backend
+from workbook.console import out
+from workbook.errors import BROKEN_SETUP, PASSED, SetupError
+from workbook.nvcc_advice import with_advice
+from workbook.paths import ROOT
+
+KNOWN_GOOD_KERNEL = ROOT / "common" / "workbook" / "known_good.cu"
+TOOLKIT_FOLDERS = ("usr/local/cuda*/bin/nvcc", "opt/cuda*/bin/nvcc")
+
+
+class AbsentError(SetupError):
+    """Something that the workbook can do without."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It has none."""
+
+
+def main(arguments: argparse.Namespace) -> int:
+    outcomes = [_examine("C++ compiler", _compiler)]
+    if arguments.backend != "gpu":
+        outcomes.append(_examine("CPU back end", lambda: _known_good_kernel("cpu")))
+    if arguments.backend != "cpu":
+        parts = [_examine("Driver and GPU", _driver), _examine("CUDA Toolkit", examine_toolkit)]
+        if parts == ["ok", "ok"]:
+            parts.append(_examine("GPU back end", lambda: _known_good_kernel("gpu")))
+        outcomes += parts
+
+    if "problem" in outcomes or (arguments.backend == "gpu" and "absent" in outcomes):
+        out.print("\nMend the first of these, and run this again. None of it is your code's fault.")
+        return BROKEN_SETUP
+    no_gpu = " Labs will run on the CPU back end." if "absent" in outcomes else ""
+    out.print(f"\nAll is well.{no_gpu}")
+    return PASSED
+
+
+def _examine(subject: str, test: Callable[[], str]) -> str:
+    try:
+        outcome, style, detail = "ok", "green", test()
+    except AbsentError as error:
+        outcome, style, detail = "absent", "yellow", str(error)
+    except SetupError as error:
+        outcome, style, detail = "problem", "red", with_advice(str(error))
+    out.print(Text.assemble((f"{outcome:<8}", style), f" {subject:<15} {detail}"))
+    return outcome
+
+
+def _compiler() -> str:
+    if missing := system.missing_packages(with_cpu_backend=False):
+        system.install(missing)
+    return processes.capture([*system.compiler(), "--version"]).stdout.partition("\n")[0]
+
+
+def _driver() -> str:
+    if gpu.load_driver() is None:
+        raise AbsentError(
+            "no NVIDIA driver. If this machine has an NVIDIA card, install its driver "
+            "(under WSL 2, on the Windows side)."
+        )
+    card = gpu.first_card()
+    if card is None:
+        raise AbsentError(
+            "the driver shows no GPU. Look at nvidia-smi and CUDA_VISIBLE_DEVICES; "
+            "on a cluster, ask for a GPU node; after a driver update, restart."
+        )
+    major, minor = card.driver_cuda
+    return f"{card.name}, sm_{card.capability}; the driver runs CUDA up to {major}.{minor}"
+
+
+def examine_toolkit() -> str:
+    nvcc, card = gpu.nvcc(), gpu.first_card()
+    if nvcc is None:
+        trouble = AbsentError if card is None else SetupError
+        found = [path for pattern in TOOLKIT_FOLDERS for path in Path("/").glob(pattern)]
+        if found:
+            raise trouble(f'nvcc is not on the PATH. Run: export PATH="{found[0].parent}:$PATH"')
+        raise trouble("nvcc was not found. To use a GPU, install CUDA Toolkit 12 or 13.")
+
+    release = re.search(r"release (\d+)\.(\d+)", processes.capture([nvcc, "--version"]).stdout)
+    if release is None:
+        raise SetupError(f"{nvcc} --version does not work")
+    major, version = int(release[1]), f"CUDA {release[1]}.{release[2]}"
+    if major < 12:
+        raise SetupError(f"{nvcc} is {version}, and the labs need 12 or 13")
+    if card and major > card.driver_cuda[0]:
+        raise SetupError(
+            f"the toolkit ({version}) is newer than the driver: update the driver, "
+            f"or install CUDA {card.driver_cuda[0]}"
+        )
+    if card and major >= 13 and card.capability < 75:
+        raise SetupError(f"{version} does not support sm_{card.capability}: install CUDA 12")
+    return f"{version} ({nvcc})"
+
+
+def _known_good_kernel(backend: Backend) -> str:
+    with tempfile.TemporaryDirectory(prefix="workbook-") as folder:
+        program = Path(folder) / "known_good"
+        compile_it: processes.Command = [build.compiler(backend), KNOWN_GOOD_KERNEL, "-o", program]
+        for command in (compile_it, [program]):
+            done = processes.capture(command)
+            if done.returncode != 0:
+                raise SetupError(f"a known-good kernel failed:\n{done.stdout}{done.stderr}")
+    return "a known-good kernel gives the right result"

@@ -1,0 +1,42 @@
+"""Reveal one more hint for the first stage that does not pass."""
+
+import argparse
+import textwrap
+
+from workbook import pipeline, progress
+from workbook.commands.check import check
+from workbook.console import out
+from workbook.errors import PASSED
+from workbook.labs import find_lab
+from workbook.paths import command_line, short
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lab", metavar="LAB")
+    parser.add_argument("--stage", type=int, metavar="N", help="for this stage instead")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    lab = find_lab(arguments.lab)
+    if arguments.stage is None and not progress.load().is_current(lab):
+        check(pipeline.Job(lab, short(lab.folder), arguments.backend))
+
+    with progress.editing() as record:
+        asked = arguments.stage
+        stage = record.first_unpassed(lab) if asked is None else lab.stage(asked)
+        if stage is None:
+            out.print(f"Every stage of lab {lab.number} passes, so there is nothing to hint at.")
+            return PASSED
+        entry = record.of(lab, stage)
+        shown = entry.hints_shown = min(entry.hints_shown + 1, len(stage.hints))
+
+    out.print(f"Lab {lab.number}, stage {stage.number}: {stage.name}\n", style="bold")
+    for number, hint in enumerate(stage.hints[:shown], start=1):
+        text = textwrap.fill(f"Hint {number} of {len(stage.hints)}: {hint}", min(out.width, 100))
+        out.print(f"{text}\n", style=None if number == shown else "dim")
+    if shown < len(stage.hints):
+        stage_option = [] if asked is None else ["--stage", asked]
+        out.print(f"For a stronger one: {command_line('hint', lab.short_number, *stage_option)}")
+    else:
+        out.print(f"That was the last hint. The idea is explained in {short(lab.page)}.")
+    return PASSED

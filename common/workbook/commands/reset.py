@@ -1,0 +1,42 @@
+"""Restore a lab's starter. A copy of your work is kept."""
+
+import argparse
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from workbook.console import out
+from workbook.errors import PASSED
+from workbook.labs import Lab, find_lab
+from workbook.paths import short
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lab", metavar="LAB")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    lab = find_lab(arguments.lab)
+    if lab.digest(lab.folder) == lab.digest(lab.starter):
+        out.print(f"Lab {lab.number} is as it started, so there is nothing to reset.")
+        return PASSED
+
+    work = [lab.folder / file for file in lab.files if (lab.folder / file).is_file()]
+    if work:
+        out.print(f"Your work is kept in {short(_keep(lab, work))}")
+    for file in lab.files:
+        # If the file is a link to the student's work elsewhere, that must not be written over.
+        (lab.folder / file).unlink(missing_ok=True)
+        shutil.copyfile(lab.starter / file, lab.folder / file)
+        out.print(f"Restored {short(lab.folder / file)}")
+    return PASSED
+
+
+def _keep(lab: Lab, work: list[Path]) -> Path:
+    saved = lab.folder / "saved"
+    saved.mkdir(exist_ok=True)
+    copy = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H%M%S_"), dir=saved))
+    for path in work:
+        shutil.copy2(path, copy)
+    return copy

@@ -1,0 +1,38 @@
+"""Build and run a lab's driver, or any CUDA program. Its arguments go after --."""
+
+import argparse
+import shutil
+import signal
+
+from workbook import processes, programs
+from workbook.errors import SetupError, UsageError, WorkbookError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    programs.add_arguments(parser)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--unchecked", action="store_true", help="on the CPU back end: all cores and no findings"
+    )
+    mode.add_argument("--gdb", action="store_true", help="on the CPU back end: start it in gdb")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    program = programs.select(arguments.targets, arguments.solution)
+    needs_cpu = arguments.unchecked or arguments.gdb
+    if needs_cpu and arguments.backend == "gpu":
+        raise UsageError("--unchecked and --gdb are for the CPU back end")
+    if arguments.gdb and shutil.which("gdb") is None:
+        raise SetupError("gdb is not installed. On Debian or Ubuntu: sudo apt-get install gdb")
+    backend = programs.choose_backend("cpu" if needs_cpu else arguments.backend)
+
+    with programs.built(program, backend, ["--unchecked"] if arguments.unchecked else []) as built:
+        command = [str(built), *arguments.passed_on]
+        if arguments.gdb:
+            command = ["gdb", "--quiet", "--args", *command]
+            signal.signal(signal.SIGINT, lambda *_: None)  # In gdb, Ctrl-C pauses the program.
+        with processes.started(command) as process:
+            status = process.wait()
+    if status < 0:
+        raise WorkbookError(f"the program crashed: {signal.strsignal(-status)}")
+    return status

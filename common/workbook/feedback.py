@@ -1,0 +1,99 @@
+"""Shows a graded lab: the stages, one failure, and a way forward."""
+
+from rich.text import Text
+
+from workbook.console import STATUS_STYLES, err, out, print_diagnostics
+from workbook.labs import Lab, all_labs
+from workbook.nvcc_advice import with_advice
+from workbook.paths import command_line, short
+from workbook.results import Json, LabResult, StageResult
+
+
+def whose_code(lab: Lab, source: object) -> str:
+    return f"{source}/{lab.files[0]}" if len(lab.files) == 1 else f"{source}/"
+
+
+def where(backend: str, device: str = "") -> str:
+    if backend == "cpu":
+        return "the CPU back end"
+    return f"the GPU ({device})" if device else "the GPU back end"
+
+
+def show_result(result: LabResult, options: list[str]) -> None:
+    """`options` are those that a repeat of this check needs, such as --solution."""
+    lab = result.lab
+    place = where(result.backend, result.device)
+    if result.gpu_device:
+        place += f", then on {where('gpu', result.gpu_device)}"
+    out.print(
+        f"Lab {lab.number}, {lab.title}: {whose_code(lab, result.source)} on {place}\n",
+        style="bold",
+    )
+    width = max(len(stage.name) for stage in lab.stages)
+    for stage in result.stages:
+        out.print(_stage_line(stage, width))
+    out.print(f"\nScore: {result.score}/{result.max_score}")
+
+    _show_reasons(result)
+    failed = result.first_failure
+    if failed and failed.failure:
+        _show_failure(result, failed, failed.failure, options)
+        return
+    warnings = (warning["text"] for stage in result.stages for warning in stage.verdict["warnings"])
+    for warning in dict.fromkeys(warnings):
+        print_diagnostics(warning)
+    if result.score == lab.points and result.source == short(lab.folder):
+        _show_next_step(lab)
+
+
+def _stage_line(result: StageResult, width: int) -> Text:
+    stage = result.stage
+    line = Text.assemble(
+        "  ",
+        (f"{result.status:<11}", STATUS_STYLES[result.status]),
+        f"  {stage.number}  {stage.name:<{width}}  {result.score}/{stage.points}",
+    )
+    if result.fails_on_gpu_alone:
+        line.append("  but it fails on the GPU", "red")
+    return line
+
+
+def _show_reasons(result: LabResult) -> None:
+    for reason in dict.fromkeys(stage.verdict["reason"] for stage in result.stages):
+        if reason:
+            out.print(f"Not run: {reason}")
+    skipped = (stage.gpu_verdict for stage in result.stages if stage.gpu_verdict)
+    for reason in dict.fromkeys(v["reason"] for v in skipped if not v["needs_cpu_backend"]):
+        if reason:
+            out.print(f"Not run on the GPU: {reason}")
+    if result.gpu_problem:
+        out.print(f"Not run on the GPU: {result.gpu_problem}. Try {command_line('doctor')}")
+
+
+def _show_failure(result: LabResult, stage: StageResult, failure: Json, options: list[str]) -> None:
+    lab, number = result.lab, stage.stage.number
+    if stage.status == "not started":
+        out.print(
+            f"\nStage {number} is not started. Read {short(lab.page)}, "
+            f"then edit {result.source / failure['file']}. As it stands:"
+        )
+    err.print()
+    print_diagnostics(with_advice(failure["text"]))
+    if failure["output"]:
+        print_diagnostics(f"\nYour code printed:\n{failure['output']}")
+
+    out.print()
+    if failure["findings"][0]["kind"] not in ("compile-error", "missing-file"):
+        out.print(f"Failed check: {failure['check']}")
+    if failure["shape"]:
+        out.print(f"Smallest failing case: {failure['shape']}")
+    again = ["check", lab.short_number, *options, "--stage", number, "--seed", result.seed]
+    out.print(f"Again: {command_line(*again)}")
+    out.print(f"Stuck? {command_line('hint', lab.short_number)}")
+
+
+def _show_next_step(lab: Lab) -> None:
+    out.print(f"All stages pass. See it run: {command_line('run', lab.short_number)}")
+    later = [other for other in all_labs() if other.name > lab.name]
+    if later:
+        out.print(f"Next: {short(later[0].page)}")

@@ -1,0 +1,118 @@
+"""The labs, as their folders and lab.toml files describe them."""
+
+import hashlib
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from workbook.errors import SetupError, UsageError
+from workbook.paths import ROOT
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+MANIFEST_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Stage:
+    number: int
+    name: str
+    points: int
+    hints: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Lab:
+    name: str  # 04_tiling
+    title: str
+    minutes: int
+    advanced: bool  # Outside the default course.
+    stages: tuple[Stage, ...]
+
+    @property
+    def number(self) -> str:
+        return self.name[:2]
+
+    @property
+    def short_number(self) -> int:
+        return int(self.number)
+
+    @property
+    def folder(self) -> Path:
+        return ROOT / "labs" / self.name
+
+    @property
+    def starter(self) -> Path:
+        return self.folder / ".starter"
+
+    @property
+    def solution(self) -> Path:
+        return ROOT / "solutions" / self.name
+
+    @property
+    def page(self) -> Path:
+        return ROOT / "docs" / "labs" / f"{self.name}.md"
+
+    @property
+    def files(self) -> list[str]:
+        """The names of the files that a student edits."""
+        return sorted(path.name for path in self.starter.glob("*.cu"))
+
+    @property
+    def points(self) -> int:
+        return sum(stage.points for stage in self.stages)
+
+    def stage(self, number: int) -> Stage:
+        if not 1 <= number <= len(self.stages):
+            valid = ", ".join(f"{stage.number} ({stage.name})" for stage in self.stages)
+            raise UsageError(f"lab {self.number} has no stage {number}. Its stages are {valid}.")
+        return self.stages[number - 1]
+
+    def digest(self, folder: Path) -> str:
+        """Changes whenever one of the lab's files in that folder does."""
+        paths = [folder / file for file in self.files]
+        contents = [path.read_bytes() if path.is_file() else b"" for path in paths]
+        return hashlib.sha256(b"\0".join(contents)).hexdigest()
+
+
+@cache
+def all_labs() -> tuple[Lab, ...]:
+    return tuple(_load(manifest) for manifest in sorted(ROOT.glob("labs/*/lab.toml")))
+
+
+def find_lab(word: str) -> Lab:
+    """Takes 4, 04, tiling, 04_tiling, lab04, or the folder as a shell completes it."""
+    wanted = Path(word).name.lower().replace("-", "_")
+    for lab in all_labs():
+        numbers = (lab.number, str(lab.short_number))
+        if wanted in (lab.name, lab.name[3:]) or wanted.removeprefix("lab") in numbers:
+            return lab
+    valid = "\n".join(f"  {lab.name}" for lab in all_labs())
+    raise UsageError(f"there is no lab {word!r}. Give the number or the name of one of:\n{valid}")
+
+
+def solution_of(lab: Lab) -> Path:
+    if not lab.solution.is_dir():
+        raise UsageError(f"this copy of the workbook has no solution to lab {lab.number}")
+    return lab.solution
+
+
+def _load(manifest: Path) -> Lab:
+    try:
+        fields = tomllib.loads(manifest.read_text(encoding="utf-8-sig"))
+        if fields["format"] != MANIFEST_FORMAT:
+            raise SetupError(f"{manifest} has format {fields['format']}: update the workbook")
+        stages = tuple(
+            Stage(number, stage["name"], stage["points"], tuple(stage["hints"]))
+            for number, stage in enumerate(fields["stage"], start=1)
+        )
+        advanced = fields.get("advanced", False)
+        return Lab(manifest.parent.name, fields["title"], fields["minutes"], advanced, stages)
+    except KeyError as key:
+        raise SetupError(f"{manifest} lacks the key {key}") from key
+    except ValueError as error:
+        raise SetupError(f"{manifest}: {error}") from error

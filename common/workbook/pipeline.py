@@ -1,0 +1,114 @@
+"""From a lab, a source folder, a back end and a seed to a result. All grading goes through here."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from workbook import build, gpu, processes
+from workbook.build import Backend
+from workbook.errors import SetupError
+from workbook.labs import Lab
+from workbook.results import Json, LabResult, StageResult
+
+DEFAULT_SEED = 1
+
+
+@dataclass(frozen=True)
+class Job:
+    lab: Lab
+    source: Path
+    backend: Backend | None = None  # None: the CPU back end grades, and then a GPU confirms.
+    seed: int = DEFAULT_SEED
+    stages: Sequence[int] = ()  # All of them, if empty.
+
+
+# The judge's command for a back end, or None where the lab cannot use that one.
+Judges = dict[Backend, list[str] | None]
+
+
+def prepare(lab: Lab, backend: Backend | None) -> Judges:
+    """Builds the judges that a job will need. A class's jobs can share the answer."""
+    judges: Judges = {"cpu": None, "gpu": None}
+    if backend != "gpu":
+        judges["cpu"] = build.judge_command(lab, "cpu")
+    # A lab that needs a GPU is at least compiled where there is only nvcc.
+    could_compile = judges["cpu"] is None and gpu.nvcc() is not None
+    if backend == "gpu" or (backend is None and (could_compile or gpu.is_usable())):
+        try:
+            judges["gpu"] = build.judge_command(lab, "gpu")
+        except SetupError:
+            if judges["cpu"] is None:
+                raise
+    return judges
+
+
+def run_judge(command: list[str]) -> Json:
+    done = processes.capture(command)
+    if not done.stdout:
+        raise SetupError(f"the judge ended with status {done.returncode}: {done.stderr.strip()}")
+    verdict: Json = json.loads(done.stdout)
+    if verdict["broken"]:
+        raise SetupError(verdict["broken"])
+    return verdict
+
+
+def grade(job: Job, judges: Judges, run: Callable[[list[str]], Json] = run_judge) -> LabResult:
+    """`run` may add options of its own to the judge's command, such as a sandbox."""
+
+    def judge(command: list[str], stages: Sequence[int]) -> LabResult:
+        options = [f"--source={job.source}", f"--seed={job.seed}", "--json"]
+        verdict = run([*command, *options, *(f"--stage={stage}" for stage in stages)])
+        results = [
+            StageResult(job.lab.stage(stage["number"]), stage) for stage in verdict["stages"]
+        ]
+        return LabResult(
+            job.lab, job.source, job.seed, verdict["backend"], verdict["device"], results
+        )
+
+    on_cpu, on_gpu = judges["cpu"], judges["gpu"]
+    if on_cpu is None:
+        return judge(on_gpu, job.stages) if on_gpu else _not_run(job)
+
+    result = judge(on_cpu, job.stages)
+    unfailed = [stage.stage.number for stage in result.stages if stage.failure is None]
+    if on_gpu is None:
+        if job.backend is None and gpu.first_card() is not None:
+            return replace(result, gpu_problem="nvcc is missing, or cannot build the runner")
+        return result
+    if not unfailed:
+        return result
+    try:
+        return _combine(result, judge(on_gpu, unfailed))
+    except SetupError as problem:
+        return replace(result, gpu_problem=str(problem))
+
+
+def _combine(on_cpu: LabResult, on_gpu: LabResult) -> LabResult:
+    second = {stage.stage.number: stage.verdict for stage in on_gpu.stages}
+    stages = []
+    for stage in on_cpu.stages:
+        verdict = second.get(stage.stage.number)
+        # What the CPU back end cannot run, the GPU decides.
+        if verdict and stage.status == "not run" and verdict["status"] != "not run":
+            stages.append(replace(stage, verdict=verdict))
+        else:
+            stages.append(replace(stage, gpu_verdict=verdict))
+    return replace(on_cpu, stages=stages, gpu_device=on_gpu.device)
+
+
+def _not_run(job: Job) -> LabResult:
+    verdict = {
+        "status": "not run",
+        "reason": "this lab needs a GPU and nvcc",
+        "needs_cpu_backend": False,
+        "passed_checks": [],
+        "warnings": [],
+        "failure": None,
+    }
+    stages = [
+        StageResult(stage, {"number": stage.number, **verdict})
+        for stage in job.lab.stages
+        if not job.stages or stage.number in job.stages
+    ]
+    return LabResult(job.lab, job.source, job.seed, job.backend or "gpu", "", stages)

@@ -1,0 +1,65 @@
+"""Runs a program and records what it did on the device."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from workbook import build, processes, programs
+from workbook.build import Backend
+from workbook.errors import SetupError
+from workbook.paths import BUILD
+from workbook.results import Json
+
+
+@dataclass(frozen=True)
+class Recording:
+    events: list[Json]  # As docs/cpu-backend.md describes them. A GPU's have times, not counters.
+    exit_status: int
+
+    def of_type(self, *types: str) -> list[Json]:
+        return [event for event in self.events if event["event"] in types]
+
+
+def record(
+    program: programs.Program,
+    backend: Backend,
+    arguments: Sequence[str],
+    environment: Mapping[str, str] | None = None,
+    keep_stdout_free: bool = False,
+) -> Recording:
+    if backend == "gpu":
+        build.make("gpu", "trace")
+    with programs.built(program, backend) as executable:
+        report = executable.with_name("report.jsonl")
+        report.touch()
+        library = BUILD / "common" / "trace" / "libtrace.so"
+        settings = (
+            {"CUCPU_REPORT": str(report)}
+            if backend == "cpu"
+            else {"WORKBOOK_TRACE": str(report), "CUDA_INJECTION64_PATH": str(library)}
+        )
+        with processes.started(
+            [executable, *arguments],
+            env={**os.environ, **settings, **(environment or {})},
+            stdout=sys.stderr if keep_stdout_free else None,
+        ) as process:
+            status = process.wait()
+        # What follows the last newline is nothing, or half a line from a program that was killed.
+        lines = report.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
+    events = [json.loads(line) for line in lines]
+    return Recording(events if backend == "cpu" else from_cupti(events), status)
+
+
+def from_cupti(events: list[Json]) -> list[Json]:
+    """In the order in which they started, with durations and with names as the source has them."""
+    for event in events:
+        if event["event"] == "trace_error":
+            raise SetupError(f"CUPTI cannot trace on this machine: {event['message']}")
+        event["seconds"] = (event["end_ns"] - event["start_ns"]) / 1e9
+        if "signature" in event:
+            signature = event["signature"].replace("(anonymous namespace)::", "")
+            event["name"] = re.sub(r"^void |\((?:[^()]|\([^()]*\))*\)$", "", signature)
+    return sorted(events, key=lambda event: event["start_ns"])

@@ -1,0 +1,87 @@
+"""A graded lab: the judge's verdicts, with the names and points of lab.toml."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workbook.errors import BROKEN_SETUP, FAILED, PASSED
+from workbook.labs import Lab, Stage
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class StageResult:
+    stage: Stage
+    verdict: Json  # The judge's, on the back end that grades.
+    gpu_verdict: Json | None = None  # Its second one, on a GPU, for a stage that had passed.
+
+    @property
+    def status(self) -> str:
+        return str(self.verdict["status"])
+
+    @property
+    def score(self) -> int:
+        return self.stage.points if self.status == "passed" else 0
+
+    @property
+    def fails_on_gpu_alone(self) -> bool:
+        return self.gpu_verdict is not None and self.gpu_verdict["failure"] is not None
+
+    @property
+    def failure(self) -> Json | None:
+        verdict = self.gpu_verdict if self.gpu_verdict and self.fails_on_gpu_alone else self.verdict
+        failure: Json | None = verdict["failure"]
+        return failure
+
+    def to_json(self) -> Json:
+        scores = {"score": self.score, "max_score": self.stage.points}
+        return {"name": self.stage.name, **scores, **self.verdict, "gpu": self.gpu_verdict}
+
+
+@dataclass(frozen=True)
+class LabResult:
+    lab: Lab
+    source: Path
+    seed: int
+    backend: str
+    device: str
+    stages: list[StageResult]
+    gpu_device: str = ""  # The card of the second run.
+    gpu_problem: str = ""  # Why a card that is present could not be used.
+
+    @property
+    def score(self) -> int:
+        return sum(stage.score for stage in self.stages)
+
+    @property
+    def max_score(self) -> int:
+        return sum(stage.stage.points for stage in self.stages)
+
+    @property
+    def first_failure(self) -> StageResult | None:
+        return next((stage for stage in self.stages if stage.failure), None)
+
+    @property
+    def exit_status(self) -> int:
+        if self.first_failure:
+            return FAILED
+        # With --backend gpu, the user has chosen to go without what only the CPU can measure.
+        judged = [stage for stage in self.stages if not stage.verdict["needs_cpu_backend"]]
+        is_complete = bool(judged) and all(stage.status == "passed" for stage in judged)
+        return PASSED if is_complete else BROKEN_SETUP
+
+    def to_json(self) -> Json:
+        return {
+            "lab": self.lab.name,
+            "source": str(self.source),
+            "seed": self.seed,
+            "backend": self.backend,
+            "device": self.device,
+            "gpu_device": self.gpu_device,
+            "gpu_problem": self.gpu_problem,
+            "passed": self.exit_status == PASSED,
+            "score": self.score,
+            "max_score": self.max_score,
+            "stages": [stage.to_json() for stage in self.stages],
+        }

@@ -1,0 +1,82 @@
+"""Finds and installs system packages. It uses the standard library alone, since it runs first."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+from workbook.errors import SetupError
+
+GRADING_HEADERS = {"doctest-dev": "doctest/doctest.h", "nlohmann-json3-dev": "nlohmann/json.hpp"}
+CPU_BACKEND_HEADERS = {"libboost-context-dev": "boost/context/fiber.hpp"}
+
+
+def compiler() -> list[str]:
+    return shlex.split(os.environ.get("CXX") or "c++")
+
+
+def missing_packages(with_cpu_backend: bool) -> list[str]:
+    headers = GRADING_HEADERS | (CPU_BACKEND_HEADERS if with_cpu_backend else {})
+    if shutil.which(compiler()[0]) is None:
+        if os.environ.get("CXX"):
+            raise SetupError(f"CXX names the compiler {compiler()[0]}, which was not found")
+        return ["g++", *headers]
+
+    probe = "".join(
+        f'#if !__has_include(<{header}>)\n"{package}"\n#endif\n'
+        for package, header in headers.items()
+    )
+    flags = shlex.split(os.environ.get("CPPFLAGS", ""))
+    probed = _compile([*flags, "-E", "-P"], probe)
+    if probed.returncode != 0:
+        raise SetupError(f"the compiler {compiler()[0]} does not work:\n{probed.stderr}")
+    missing = {package for package in headers if package in probed.stdout}
+    # Boost's headers come in one package and each of its libraries in another.
+    link = [*shlex.split(os.environ.get("LDFLAGS", "")), "-lboost_context", "-o", os.devnull]
+    if with_cpu_backend and _compile(link, "int main() {}").returncode != 0:
+        missing |= CPU_BACKEND_HEADERS.keys()
+    return sorted(missing)
+
+
+def install(packages: list[str]) -> None:
+    """Installs Debian packages, asking first at a terminal; or says how to."""
+    at_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+    is_root = os.geteuid() == 0
+    sudo = "" if is_root else "sudo "
+    names = " ".join(packages)
+    by_hand = f"{sudo}apt-get update && {sudo}apt-get install -y {names}"
+    advice = f"these packages are missing: {names}. Install them with:\n\n  {by_hand}\n"
+    if shutil.which("apt-get") is None:
+        raise SetupError(
+            f"{advice}\nThat is for Debian and Ubuntu; see docs/install.md for others."
+        )
+    if not is_root and shutil.which("sudo") is None:
+        raise SetupError(advice)
+    if at_terminal and not _agrees(f"The workbook needs {names}. Install now with apt? [Y/n] "):
+        raise SetupError(advice)
+
+    print(f"Installing {names} ...", file=sys.stderr)
+    as_root = [] if is_root else ["sudo"] if at_terminal else ["sudo", "-n"]
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    # One unreachable source fails the update, and the install may well work without it.
+    subprocess.run([*apt, "update"], capture_output=True, check=False)
+    installed = subprocess.run(
+        [*apt, "install", "-y", "--no-install-recommends", *packages],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if installed.returncode != 0:
+        raise SetupError(f"{advice}\nThe attempt to do so failed:\n{installed.stderr.strip()}")
+
+
+def _agrees(question: str) -> bool:
+    print(question, end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    return answer != "" and answer.strip().lower() in ("", "y", "yes")
+
+
+def _compile(flags: list[str], source: str) -> subprocess.CompletedProcess[str]:
+    command = [*compiler(), "-x", "c++", "-", *flags]
+    return subprocess.run(command, input=source, capture_output=True, text=True, check=False)
