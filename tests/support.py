@@ -1,0 +1,87 @@
+"""What the tests of several folders share."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from workbook import gpu, pipeline
+from workbook.labs import all_labs
+from workbook.paths import ROOT
+
+# The later labs' kernels take long to simulate.
+LAST_QUICK_LAB = 8
+
+needs_nvcc = pytest.mark.skipif(gpu.nvcc() is None, reason="nvcc is not installed")
+needs_gpu = pytest.mark.skipif(not gpu.is_usable(), reason="needs a GPU and nvcc")
+
+
+@dataclass
+class Workbook:
+    root: Path
+
+    def command(self, *words):
+        return [sys.executable, str(self.root / "workbook"), *map(str, words)]
+
+    def environment(self, **extra):
+        inherited = {k: v for k, v in os.environ.items() if k not in ("FORCE_COLOR", "NO_COLOR")}
+        if self.root != ROOT:
+            inherited.pop("WORKBOOK_BUILD_DIR", None)
+        return inherited | extra
+
+    def __call__(self, *words, cwd=None, **environment):
+        return subprocess.run(
+            self.command(*words),
+            cwd=cwd or self.root,
+            env=self.environment(**environment),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    def json(self, *words, **environment):
+        return json.loads(self(*words, "--json", **environment).stdout)
+
+
+def lab_marks(lab):
+    return [pytest.mark.slow] if lab.short_number > LAST_QUICK_LAB else []
+
+
+each_lab = pytest.mark.parametrize(
+    "lab", [pytest.param(lab, id=lab.name, marks=lab_marks(lab)) for lab in all_labs()]
+)
+
+
+@cache
+def judges(lab):
+    """The CPU back end's where it can run the lab, so that a test means the same everywhere."""
+    on_cpu = pipeline.prepare(lab, "cpu")
+    if on_cpu["cpu"]:
+        return on_cpu
+    if not gpu.is_usable():
+        pytest.skip(f"{lab.name} needs a GPU and nvcc")
+    return pipeline.prepare(lab, "gpu")
+
+
+def grade(lab, source, stages=(), seed=pipeline.DEFAULT_SEED):
+    result = pipeline.grade(pipeline.Job(lab, source, "cpu", seed, stages), judges(lab))
+    if result.backend == "gpu" and all(stage.status == "not run" for stage in result.stages):
+        pytest.skip(result.stages[0].verdict["reason"])
+    return result
+
+
+def edited_solution(lab, folder, edits, file=None):
+    """Writes the solution into the folder, with each (old, new) replaced wherever it stands."""
+    for name in lab.files:
+        source = (lab.solution / name).read_text()
+        for old, new in edits if name == (file or lab.files[0]) else ():
+            assert old in source, f"{lab.name}/{name} no longer holds {old!r}"
+            source = source.replace(old, new)
+        (folder / name).write_text(source)
+    return folder

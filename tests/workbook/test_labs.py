@@ -1,0 +1,113 @@
+"""What must hold for every lab."""
+
+import difflib
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from support import each_lab, grade, judges, needs_nvcc
+from workbook import build
+from workbook.labs import all_labs
+from workbook.paths import ROOT
+
+every_lab = pytest.mark.parametrize("lab", all_labs(), ids=lambda lab: lab.name)
+
+
+def indentation(line):
+    return len(line) - len(line.lstrip())
+
+
+def outside_gaps(starter):
+    """The text between gaps. A gap runs from its TODO to a blank or less indented line."""
+    pieces, gap_depth = [""], None
+    for line in starter.splitlines(keepends=True):
+        if gap_depth is not None and (not line.strip() or indentation(line) < gap_depth):
+            gap_depth = None
+        if gap_depth is None and line.lstrip().startswith("// TODO(stage "):
+            gap_depth = indentation(line)
+            pieces.append("")
+        if gap_depth is None:
+            pieces[-1] += line
+    return pieces
+
+
+@every_lab
+def test_starter_and_solution_differ_only_inside_the_gaps(lab):
+    for file in lab.files:
+        pieces = outside_gaps((lab.starter / file).read_text())
+        solution = (lab.solution / file).read_text()
+        if len(pieces) > 1:
+            assert re.fullmatch("(?s)" + ".*?".join(map(re.escape, pieces)), solution), file
+        else:  # A piece to debug: a gap would show where the bug is.
+            changes = difflib.ndiff(pieces[0].splitlines(), solution.splitlines())
+            assert 1 <= sum(line[0] in "+-" for line in changes) <= 8, file
+        assert "TODO" not in solution
+
+
+@every_lab
+def test_a_lab_is_complete(lab):
+    assert 2 <= len(lab.stages) <= max(4, len(lab.files))
+    assert all(len(set(stage.hints)) == 3 and stage.points > 0 for stage in lab.stages)
+    page, notes = lab.page.read_text(), (lab.solution / "NOTES.md").read_text()
+    assert f"./workbook check {lab.short_number}" in page
+    assert all(stage.name in page for stage in lab.stages)
+
+    def numbered(text, heading):
+        section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+        return re.findall(r"^(\d+)\. ", section, re.MULTILINE)
+
+    assert numbered(page, "Questions") == numbered(notes, "Answers") != []
+
+
+@each_lab
+def test_the_starter_compiles_and_scores_nothing(lab):
+    result = grade(lab, lab.starter)
+    assert [stage.status for stage in result.stages] == ["not started"] * len(lab.stages)
+
+
+@each_lab
+@pytest.mark.parametrize("seed", [1, 2**63])
+def test_the_solution_gets_full_marks_with_no_warning(lab, seed):
+    result = grade(lab, lab.solution, seed=seed)
+    assert result.score == lab.points, result.first_failure and result.first_failure.failure["text"]
+    assert [w for stage in result.stages for w in stage.verdict["warnings"]] == []
+
+
+@each_lab
+def test_the_driver_accepts_the_solution(lab, workbook):
+    backend = "cpu" if judges(lab)["cpu"] else "gpu"
+    done = workbook("run", lab.name, "--solution", "--backend", backend)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "warning:" not in done.stderr
+    if backend == "cpu":
+        assert not re.search(r"FLOP/s|GFlopsS: \d", done.stdout)
+
+
+@pytest.mark.slow
+@needs_nvcc
+@every_lab
+@pytest.mark.parametrize("version", ["starter", "solution"])
+def test_the_page_s_nvcc_command_builds_it_without_a_warning(lab, version, tmp_path):
+    line = re.search(r"^nvcc (.*\\\n)*.*", lab.page.read_text(), re.MULTILINE)[0]
+    words = shlex.split(line.replace("\\\n", " "))
+    sources = words.index(f"labs/{lab.name}/*.cu")
+    words[sources : sources + 1] = [
+        f"-I{lab.folder}",
+        lab.folder / "main.cu",
+        *(getattr(lab, version) / file for file in lab.files),
+    ]
+    words[words.index("-o") + 1] = tmp_path / "program"
+    words = ["-arch=sm_75" if word == "-arch=native" else word for word in words]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.slow
+@needs_nvcc
+@every_lab
+def test_the_solution_links_into_a_gpu_runner(lab, workbook):
+    assert build.judge_command(lab, "gpu")
+    stages = workbook.json("check", lab.name, "--solution", "--backend", "gpu")["labs"][0]["stages"]
+    assert [stage["failure"] for stage in stages] == [None] * len(lab.stages)

@@ -1,0 +1,97 @@
+"""The launcher, missing packages, and `workbook doctor`."""
+
+import os
+import sys
+
+import pytest
+
+from workbook import bootstrap, gpu, system
+from workbook.commands import doctor
+from workbook.errors import SetupError
+from workbook.labs import tomllib
+from workbook.paths import ROOT
+
+
+@pytest.fixture
+def fake_program(tmp_path, monkeypatch):
+    """Puts a shell script on a PATH that has no real apt, sudo or nvcc."""
+    (tmp_path / "env").symlink_to("/usr/bin/env")
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def write(name, script):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    return write
+
+
+def test_the_launcher_asks_for_what_the_package_declares():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert {*bootstrap.MODULES.values(), *bootstrap.PROGRAMS.values()} == {*project["dependencies"]}
+    assert {*bootstrap.TEST_MODULES.values()} == {*project["optional-dependencies"]["test"]}
+
+
+def test_a_missing_header_names_its_package(monkeypatch):
+    assert system.missing_packages(with_cpu_backend=True) == []
+    monkeypatch.setitem(system.GRADING_HEADERS, "libabsent-dev", "absent/absent.h")
+    assert system.missing_packages(with_cpu_backend=False) == ["libabsent-dev"]
+
+
+def test_packages_are_installed_through_apt(fake_program, tmp_path):
+    fake_program("sudo", 'shift; exec "$@"')
+    fake_program("apt-get", f'echo "$@" >> {tmp_path}/calls')
+    system.install(["g++", "doctest-dev"])
+    assert (tmp_path / "calls").read_text().splitlines()[-1].endswith("g++ doctest-dev")
+
+
+def test_where_apt_cannot_be_used_the_exact_command_is_given(fake_program, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    fake_program("apt-get", "exit 0")
+    fake_program("sudo", "echo 'a password is required' >&2; exit 1")
+    with pytest.raises(SetupError, match="sudo apt-get install -y doctest-dev"):
+        system.install(["doctest-dev"])
+
+
+def test_at_a_terminal_no_means_no(fake_program, monkeypatch, tmp_path):
+    fake_program("sudo", 'exec "$@"')
+    fake_program("apt-get", f"echo > {tmp_path}/calls")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"n\n")
+    with os.fdopen(terminal) as typed, os.fdopen(os.dup(terminal), "w") as shown:
+        monkeypatch.setattr(sys, "stdin", typed)
+        monkeypatch.setattr(sys, "stderr", shown)
+        with pytest.raises(SetupError, match="apt-get install"):
+            system.install(["doctest-dev"])
+        monkeypatch.undo()
+    assert not (tmp_path / "calls").exists()
+
+
+def test_doctor_proves_the_cpu_back_end(workbook):
+    done = workbook("doctor", "--backend", "cpu")
+    assert done.returncode == 0
+    assert "a known-good kernel gives the right result" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("release", "card", "advice"),
+    [
+        ("13.0", gpu.Card("T4", 75, (12, 4)), "newer than the driver"),
+        ("13.0", gpu.Card("V100", 70, (13, 0)), "does not support sm_70: install CUDA 12"),
+        ("11.5", gpu.Card("T4", 75, (12, 4)), "need 12 or 13"),
+        (None, gpu.Card("T4", 75, (12, 4)), "nvcc (is not on the PATH|was not found)"),
+    ],
+)
+def test_doctor_explains_a_toolkit_that_does_not_fit(
+    fake_program, monkeypatch, release, card, advice
+):
+    if release:
+        fake_program("nvcc", f"echo 'Cuda compilation tools, release {release}, V{release}.88'")
+    monkeypatch.setattr(gpu, "first_card", lambda: card)
+    with pytest.raises(SetupError, match=advice):
+        doctor.examine_toolkit()
+
+
+def test_asking_for_an_absent_gpu_is_a_broken_set_up_and_no_zero(workbook):
+    done = workbook("check", 1, "--solution", "--backend", "gpu", CUDA_VISIBLE_DEVICES="")
+    assert done.returncode == 3
+    assert "failed" not in done.stdout
