@@ -46,7 +46,7 @@ def driver(lab, folder, tmp_path):
     )
 
 
-@pytest.mark.parametrize("lab", map(find_lab, "12345678"), ids=lambda lab: lab.name)
+@pytest.mark.parametrize("lab", [*map(find_lab, "12345678")], ids=lambda lab: lab.name)
 def test_a_driver_refuses_bad_sizes_and_fails_the_starter(lab, tmp_path):
     run = driver(lab, lab.starter, tmp_path)
     before = ["1", "8"] if lab.number == "07" else []

@@ -87,8 +87,8 @@ void expect_kernels_did_the_work(const Log& log, const Work& work) {
   const Place launch = log.launches().front().place;
   expect_at_least({"bytes that kernels read", log.total("global_load_bytes"), launch},
                   work.read_bytes, cure);
-  expect_at_least({"bytes that kernels wrote", log.total("global_store_bytes"), launch},
-                  work.written_bytes, cure);
+  const double written = log.total("global_store_bytes") + 4 * log.total("atomic_operations");
+  expect_at_least({"bytes that kernels wrote", written, launch}, work.written_bytes, cure);
   expect_at_most({"steps of host code", log.host_steps, launch},
                  kHostStepAllowance + work.operations / 2,
                  cure + "; leave verifying it to the driver");

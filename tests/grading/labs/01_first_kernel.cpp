@@ -73,7 +73,7 @@ TEST_CASE("the product comes back to the host" * stage(3)) {
 }
 
 TEST_CASE("the blocks are 2 x 2" * stage(3, Only::kCpu)) {
-  expect_blocks(expect_product_from_host({.m = 4, .n = 4, .k = 4}).call.log, 2, 2);
+  expect_blocks(expect_product_from_host({.m = 6, .n = 6, .k = 6}).call.log, 2, 2);
 }
 
 TEST_CASE("events time the kernel alone" * stage(3, Only::kCpu)) {
