@@ -12,6 +12,9 @@ lab_names = [
   '06_coarsening',
   '07_debugging',
   '08_access_patterns',
+  '09_register_tiles',
+  '10_pipelining',
+  '11_libraries',
 ]
 
 root = meson.project_source_root()

@@ -1,0 +1,1 @@
+lab = {'files': {'matmul.cu': 'pipelining.cu'}}

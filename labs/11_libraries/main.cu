@@ -1,0 +1,101 @@
+// The driver of lab 11: ./lab11 [N]
+// It multiplies one random matrix with a circulant band in three ways, and compares each with the
+// CPU's answer.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <vector>
+
+#include "driver.h"
+#include "driver_data.h"
+#include "library_functions.h"
+
+namespace {
+
+using driver::Mirrored;
+
+constexpr int kBand = 16;  // The entries in each row of the band.
+
+template <typename Element>
+void upload(Mirrored<Element>& m) {
+  CHECK(cudaMemcpy(m.device.elements, m.host.data(), m.host.size() * sizeof(Element),
+                   cudaMemcpyDefault));
+}
+
+// An n x n matrix with the same few numbers to the right of each diagonal element, wrapping round
+// at the edge. It is held in the form that each library wants.
+struct Band {
+  Band(int n, int width) : dense(n, n), row_starts(1, n + 1), columns(n, width), values(n, width) {
+    int entries = 0;
+    for (int row = 0; row < n; ++row) {
+      for (int column = 0; column < n; ++column) {
+        const int distance = (column - row + n) % n;
+        if (distance >= width) continue;
+        const float value = 1.0f / static_cast<float>(1 + distance);
+        dense.host[std::size_t{1} * row * n + column] = value;
+        columns.host[entries] = column;
+        values.host[entries++] = value;
+      }
+      row_starts.host[row + 1] = entries;
+    }
+    upload(dense);
+    upload(row_starts);
+    upload(columns);
+    upload(values);
+    sparse = {
+        n, n, entries, row_starts.device.elements, columns.device.elements, values.device.elements};
+  }
+
+  Mirrored<float> dense;
+  Mirrored<int> row_starts;
+  Mirrored<int> columns;
+  Mirrored<float> values;
+  SparseMatrix sparse{};
+};
+
+// Times `multiply`, and tests c = left * right by multiplying both sides with a random vector.
+template <typename Multiply>
+bool report(const char* what, const Mirrored<float>& left, const Mirrored<float>& right,
+            Multiply multiply) {
+  const int n = left.device.width;
+  Mirrored<float> c(n, n);
+  const double elapsed = driver::time_on_device([&] { multiply(c.device); });
+  c.fetch();
+  std::vector<double> x(n);
+  driver::fill_randomly(x.data(), x.size(), 1, 100);
+  const auto actual = driver::apply(c.host.data(), n, n, x.data());
+  const auto expected = driver::apply(left.host.data(), n, n,
+                                      driver::apply(right.host.data(), n, n, x.data()).data());
+  bool is_right = true;
+  for (int row = 0; row < n; ++row) {
+    is_right &= std::fabs(actual[row] - expected[row]) <= 1e-5 * expected[row];
+  }
+  std::printf("%-24s %8.3f ms   %s\n", what, 1e3 * elapsed, is_right ? "right" : "WRONG");
+  return is_right;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const int n = driver::Sizes(argc, argv, "[N]", {0, 1}).next("N", 4096);
+  driver::require_memory(6.0 * sizeof(float) * n * n);
+  const int width = std::min(kBand, n);
+  std::printf("N = %d, and the band has %d entries in each row\n", n, width);
+
+  Mirrored<float> x(n, n);
+  fill_random(x.device, 2024);
+  x.fetch();
+  if (!std::all_of(x.host.begin(), x.host.end(), [](float v) { return v > 0 && v <= 1; })) {
+    std::printf("WRONG: fill_random left elements that are not in (0, 1]\n");
+    return EXIT_FAILURE;
+  }
+
+  const Band band(n, width);
+  bool is_right = report("cuBLAS:   band * x", band.dense, x,
+                         [&](Matrix c) { matmul(band.dense.device, x.device, c); });
+  is_right &= report("cuSPARSE: band * x", band.dense, x,
+                     [&](Matrix c) { sparse_matmul(band.sparse, x.device, c); });
+  is_right &= report("cuFFT:    x * band", x, band.dense,
+                     [&](Matrix c) { circulant_matmul(x.device, band.dense.device.elements, c); });
+  return is_right ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,82 @@
+// The checks that labs 09 and 10 share.
+#pragma once
+
+#include "checks.h"
+
+namespace grading {
+
+// Technique is measured here. Tiles of up to 256 x 256 x 32 fit it with no padding to count.
+inline constexpr Product kMeasured{.m = 256, .n = 256, .k = 32};
+
+// A block costs the CPU back end its whole tile, however little of it is real. So K stays small
+// where M or N is large.
+inline void expect_any_shape(const ProductCheck& expect_product) {
+  expect_product({.m = 1, .n = 1, .k = 1});
+  expect_product({.m = 3, .n = 5, .k = 35});
+  expect_product({.m = 257, .n = 3, .k = 2});
+  expect_product({.m = 2, .n = 260, .k = 7});
+  expect_product({.m = random_int(65, 127),
+                  .n = random_int(65, 127),
+                  .k = random_int(9, 15),
+                  .data = Data::kReals,
+                  .a = {.padding = 4},
+                  .b = {.padding = 8},
+                  .c = {.padding = 12}});
+}
+
+// Each way in which four neighbouring floats can fail to be one aligned float4.
+inline void expect_any_alignment(const ProductCheck& expect_product) {
+  expect_product({.m = 8, .n = 8, .k = 8, .a = {0, 1}, .b = {0, 2}, .c = {0, 3}});
+  expect_product({.m = 8, .n = 8, .k = 8, .a = {1, 0}, .b = {2, 0}, .c = {3, 0}});
+  expect_product({.m = 5, .n = 7, .k = 6, .a = {2, 0}, .b = {1, 0}, .c = {1, 0}});
+}
+
+inline void expect_large_shapes(const ProductCheck& expect_product) {
+  expect_product({.m = 2048, .n = 2304, .k = 520});
+  expect_product({.m = 1025,
+                  .n = 2047,
+                  .k = 1031,
+                  .data = Data::kReals,
+                  .a = {2, 1},
+                  .b = {0, 3},
+                  .c = {5, 2}});
+}
+
+// R x C sums a thread read 1 / R + 1 / C words for each multiply-add: 4 x 4 fails, 8 x 4 passes.
+inline void expect_register_tiles(const ProductRun& run) {
+  expect_tiling(run, 0.5);
+  expect_at_most(
+      shared_words_per_multiply_add(run), 0.4,
+      "for each k, read a short column of a's tile and a short row of b's, and add their "
+      "whole outer product to the thread's sums");
+}
+
+// It blames the line that loads most in narrower pieces.
+inline Measure share_of_wide_loads(const Log& log, bool shared) {
+  double wide = 0;
+  double all = 0;
+  Place narrow;
+  for (const LineTraffic& line : log.lines(shared, kLoads)) {
+    all += line.bytes;
+    if (line.width == 16) {
+      wide += line.bytes;
+    } else if (narrow.line == 0) {
+      narrow = line.place;
+    }
+  }
+  return {text("share of ", shared ? "shared" : "global", " bytes loaded 16 at a time"), wide / all,
+          narrow};
+}
+
+inline void expect_wide_shared_loads(const Log& log) {
+  expect_at_least(share_of_wide_loads(log, kShared), 0.9,
+                  "store a's tile transposed, and read both tiles as float4");
+}
+
+inline void expect_no_bank_conflicts(const Log& log) {
+  expect_at_most(cost_over_ideal(log, kShared), 1,
+                 "lanes of one warp meet in a bank here: pad the rows of the tile, or give "
+                 "neighbouring lanes neighbouring addresses");
+}
+
+}  // namespace grading
