@@ -25,6 +25,7 @@ nvcc = find_program('nvcc', required: get_option('cuda'))
 subdir('common')
 subdir('tests/grading')
 subdir('labs')
+subdir('tests/bench/gpu')
 
 # A student's copy has the grading checks, but none of the project's own tests.
 if 'cpu' in backends and fs.is_dir('tests/cpu')

@@ -47,6 +47,13 @@ def lab_flags(lab: Lab, backend: Backend) -> list[str] | None:
     return [f"-I{lab.folder}", *flags]
 
 
+def lab_capability(lab: Lab) -> str:
+    """The card that the lab needs: "75" is sm_75 or later, "90a" is sm_90 alone."""
+    option = "--capability="
+    words = _test_command(lab, "gpu") or []
+    return next((word.removeprefix(option) for word in words if word.startswith(option)), "0")
+
+
 def make(backend: Backend, *targets: str) -> None:
     """Sets the build up for that back end if need be, and brings these Ninja targets up to date."""
     with _locked():

@@ -16,6 +16,7 @@ COMMANDS = (
     "check",
     "run",
     "profile",
+    "bench",
     "hint",
     "watch",
     "reset",

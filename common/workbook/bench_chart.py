@@ -1,0 +1,139 @@
+"""Draws the ladder and the roofline of a benchmark's first shape, as one SVG picture."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from html import escape
+
+from workbook.bench import Json, Report, Rung
+
+WIDTH = 760
+ROW_HEIGHT = 26
+ROOFLINE_HEIGHT = 380
+
+STYLE = """
+svg { --paper: #fff; --ink: #1f2328; --rule: #d8dee4; --ours: #1f6feb; --theirs: #bc4c00 }
+@media (prefers-color-scheme: dark) {
+  svg { --paper: #0d1117; --ink: #e6edf3; --rule: #30363d; --ours: #58a6ff; --theirs: #f0883e }
+}
+text { font: 13px sans-serif; fill: var(--ink) }
+.title { font-size: 15px; font-weight: bold }
+.paper { fill: var(--paper) }
+.ours { fill: var(--ours) }
+.rule { stroke: var(--rule) }
+.roof { stroke: var(--ink); stroke-width: 2 }
+.theirs { stroke: var(--theirs); stroke-width: 2; stroke-dasharray: 6 4 }
+"""
+
+Row = tuple[Rung, Json]
+
+
+def draw(report: Report) -> str | None:
+    """None if nothing was timed. The roofline needs the counted traffic too."""
+    rows = [(rung, timing) for rung in report.rungs for timing in rung.timings]
+    if report.gpu is None or not rows:
+        return None
+    first = rows[0][1]
+    rows = [row for row in rows if all(row[1][side] == first[side] for side in "mnk")]
+    title = "Share of cuBLAS at M={m} N={n} K={k}, {gpu}".format_map(first | report.gpu)
+    parts = [_text(16, 26, title, style="title"), *_ladder(rows, top=60)]
+    height = 80 + ROW_HEIGHT * len(rows)
+
+    counted = [row for row in rows if row[0].traffic and row[1]["inputs"] == "fp32"]
+    if counted:
+        parts += _roofline(counted, report.gpu, top=height)
+        height += ROOFLINE_HEIGHT
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" '
+            f'width="{WIDTH}" role="img">',
+            f"<title>{escape(title)}</title><style>{STYLE}</style>",
+            f'<rect class="paper" width="{WIDTH}" height="{height}"/>',
+            *parts,
+            "</svg>\n",
+        ]
+    )
+
+
+def _ladder(rows: list[Row], top: int) -> list[str]:
+    left, longest_bar = 250, 340
+    shares = [timing["tflops"] / timing["cublas_tflops"] for _, timing in rows]
+    full = longest_bar / max(1, *shares)
+    parts = [_text(left + full, top - 10, "cuBLAS", "middle")]
+    for index, ((rung, timing), share) in enumerate(zip(rows, shares, strict=True)):
+        y = top + ROW_HEIGHT * index
+        parts += [
+            _text(16, y + 14, f"{rung.lab.name}, {timing['inputs']}"),
+            f'<rect class="ours" x="{left}" y="{y}" width="{share * full:.1f}" height="18"/>',
+            _text(left + longest_bar + 48, y + 14, f"{share:.0%}", "end"),
+            _text(WIDTH - 16, y + 14, f"{timing['tflops']:.1f} TFLOP/s", "end"),
+        ]
+    bottom = top + ROW_HEIGHT * len(rows)
+    return [*parts, _line(left + full, top - 4, left + full, bottom - 4, "theirs")]
+
+
+@dataclass
+class LogAxis:
+    """Maps the powers of two that enclose `values` onto pixels from `start` to `end`."""
+
+    values: list[float]
+    start: float
+    end: float
+
+    @property
+    def ticks(self) -> list[float]:
+        lowest = math.ceil(math.log2(min(self.values))) - 1
+        highest = math.floor(math.log2(max(self.values))) + 1
+        return [2.0**power for power in range(lowest, highest + 1)]
+
+    def __call__(self, value: float) -> float:
+        share = math.log(value / self.ticks[0]) / math.log(self.ticks[-1] / self.ticks[0])
+        return self.start + share * (self.end - self.start)
+
+
+def _roofline(rows: list[Row], gpu: Json, top: int) -> list[str]:
+    peak, bandwidth = gpu["fp32_tflops"], gpu["copy_terabytes_per_second"]
+    points = [
+        (2 / rung.traffic["global_load_bytes"], timing["tflops"], rung.lab.number)
+        for rung, timing in rows
+        if rung.traffic
+    ]
+    ridge = peak / bandwidth
+    x = LogAxis([ridge, *(point[0] for point in points)], 70, WIDTH - 30)
+    rates = [peak, bandwidth * x.ticks[0], *(point[1] for point in points)]
+    y = LogAxis(rates, top + ROOFLINE_HEIGHT - 50, top + 56)
+
+    parts = [_text(16, top + 20, "Roofline of the FP32 kernels", style="title")]
+    for tick in x.ticks:
+        parts += [_line(x(tick), y.start, x(tick), y.end, "rule")]
+        parts += [_text(x(tick), y.start + 18, f"{tick:g}", "middle")]
+    for tick in y.ticks:
+        parts += [_line(x.start, y(tick), x.end, y(tick), "rule")]
+        parts += [_text(x.start - 8, y(tick) + 4, f"{tick:g}", "end")]
+    roofs = f"roofs: device memory {bandwidth:.2f} TB/s, multiply-adds {peak:.1f} TFLOP/s"
+    parts += [
+        _text(16, y.end - 12, "TFLOP/s"),
+        _text(x.end, y.end - 12, roofs, "end"),
+        _text(WIDTH / 2, y.start + 40, "FLOP for each byte loaded from global memory", "middle"),
+        _line(x.start, y(bandwidth * x.ticks[0]), x(ridge), y(peak), "roof"),
+        _line(x(ridge), y(peak), x.end, y(peak), "roof"),
+    ]
+
+    # Labs that land on one spot share a label.
+    spots = defaultdict(list)
+    for intensity, tflops, number in points:
+        parts += [f'<circle class="ours" cx="{x(intensity):.1f}" cy="{y(tflops):.1f}" r="5"/>']
+        spots[round(x(intensity)), round(y(tflops) / 12) * 12].append(number)
+    return parts + [
+        _text(spot[0], spot[1] + 24, ", ".join(numbers), "middle")
+        for spot, numbers in spots.items()
+    ]
+
+
+def _text(x: float, y: float, words: str, anchor: str = "start", style: str = "label") -> str:
+    place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
+    return f'<text class="{style}" {place}>{escape(words)}</text>'
+
+
+def _line(x1: float, y1: float, x2: float, y2: float, style: str) -> str:
+    return f'<line class="{style}" x1="{x1:.1f}" y1="{y1:.1f}" x2="{x2:.1f}" y2="{y2:.1f}"/>'

@@ -1,0 +1,120 @@
+"""Time labs beside cuBLAS. With no GPU, count their memory traffic."""
+
+import argparse
+from pathlib import Path
+
+from workbook import bench, bench_chart, bench_table, programs
+from workbook.bench import Rung, Shape
+from workbook.console import err, print_diagnostics, print_json
+from workbook.errors import FAILED, PASSED, SetupError, UsageError
+from workbook.labs import all_labs, find_lab, solution_of
+from workbook.nvcc_advice import with_advice
+from workbook.paths import STATE, command_line, short
+
+DEFAULT_SHAPE = Shape(4096, 4096, 4096)
+MOST_ROUNDS = 1000
+LARGEST_SIDE = 2**31 - 1
+
+
+def shape(word: str) -> Shape:
+    sides = word.lower().replace("×", "x").split("x")
+    if len(sides) in (1, 3) and all(s.isdecimal() and 0 < int(s) <= LARGEST_SIDE for s in sides):
+        m, n, k = map(int, (sides * 3)[:3])
+        return Shape(m, n, k)
+    raise argparse.ArgumentTypeError(
+        f"a shape is N or MxNxK, in whole numbers from 1 to {LARGEST_SIDE}, not {word!r}"
+    )
+
+
+def rounds(word: str) -> int:
+    if not word.isdecimal() or not 0 < int(word) <= MOST_ROUNDS:
+        raise argparse.ArgumentTypeError(f"rounds are from 1 to {MOST_ROUNDS}, not {word!r}")
+    return int(word)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("labs", nargs="*", metavar="LAB", help="default: all that you have started")
+    parser.add_argument("--solution", action="store_true", help="use the solutions")
+    parser.add_argument(
+        "--shape",
+        type=shape,
+        action="append",
+        metavar="N|MxNxK",
+        help="may be given several times; default: 4096",
+    )
+    parser.add_argument(
+        "--rounds", type=rounds, default=3, metavar="N", help="turns for each side; default: 3"
+    )
+    parser.add_argument(
+        "--chart",
+        type=Path,
+        metavar="FILE.svg",
+        help="where to draw the ladder and the roofline; default: .workbook/bench.svg",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    rungs = _choose_rungs(arguments.labs, arguments.solution)
+    if arguments.chart and (
+        arguments.chart.suffix != ".svg" or not arguments.chart.parent.is_dir()
+    ):
+        raise UsageError(
+            f"--chart takes a .svg file in a folder that exists, not {arguments.chart}"
+        )
+    report = bench.Report(rungs)
+
+    if programs.choose_backend(arguments.backend) == "gpu":
+        shapes = list(dict.fromkeys(arguments.shape or [DEFAULT_SHAPE]))
+        bench.time_on_gpu(report, shapes, arguments.rounds)
+    if arguments.backend != "gpu":
+        try:
+            bench.count_traffic(report)
+        except SetupError as problem:
+            if report.gpu is None:
+                raise
+            print_diagnostics(f"warning: traffic was not counted: {problem}")
+
+    if arguments.json:
+        print_json(report.to_json())
+    else:
+        bench_table.show(report)
+    for rung in rungs:
+        if rung.failure:
+            print_diagnostics(with_advice(rung.failure))
+            err.print(f"For the cause, run {command_line('check', rung.lab.short_number)}")
+    _draw(report, arguments.chart)
+
+    if any(rung.failure for rung in rungs):
+        return FAILED
+    if not any(rung.timings or rung.traffic for rung in rungs):
+        err.print("Nothing could be measured on this machine.")
+        return SetupError.status
+    return PASSED
+
+
+def _choose_rungs(words: list[str], solution: bool) -> list[Rung]:
+    timed = [lab for lab in all_labs() if bench.product_file(lab)]
+    labs = list(dict.fromkeys(map(find_lab, words)))
+    for lab in labs:
+        if lab not in timed:
+            valid = ", ".join(other.name for other in timed)
+            raise UsageError(f"lab {lab.number} has no matmul to time. These have: {valid}")
+    if not labs:
+        labs = [lab for lab in timed if solution or bench.is_started(lab)]
+    if not labs:
+        raise UsageError(f"you have started no lab with a matmul yet: the first is {timed[0].name}")
+    folders = {lab: solution_of(lab) if solution else lab.folder for lab in labs}
+    return [Rung(lab, short(folders[lab] / str(bench.product_file(lab)))) for lab in labs]
+
+
+def _draw(report: bench.Report, asked: Path | None) -> None:
+    picture = bench_chart.draw(report)
+    if picture is None:
+        if asked:
+            err.print(f"{asked} was not written: a chart needs times from a GPU.")
+        return
+    path = asked or STATE / "bench.svg"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(picture, encoding="utf-8")
+    err.print(f"Chart: {short(path)}")

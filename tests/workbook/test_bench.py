@@ -1,0 +1,145 @@
+"""`workbook bench`: what it counts with no GPU, what it refuses, and how it presents times."""
+
+import json
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from support import edited_solution, needs_gpu, needs_nvcc
+from workbook import bench, bench_chart, bench_table
+from workbook.commands.bench import shape
+from workbook.labs import find_lab
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def rung(lab, tflops, global_bytes=None, side=4096):
+    """Made-up figures, for the tests of presentation."""
+    timing = {"m": side, "n": side, "k": side, "inputs": "fp32", "tflops": tflops}
+    timing |= {"cublas_tflops": 50.0, "spread": 0.004, "error": 1e-6}
+    counters = ("global_load_bytes", "shared_words_read")
+    traffic = dict.fromkeys(counters, global_bytes) if global_bytes else None
+    return bench.Rung(find_lab(lab), Path(lab, "matmul.cu"), [timing], traffic)
+
+
+def report_of(*rungs):
+    gpu = {"gpu": "<b>A & B</b>", "cuda": "13.0", "cublas": "13.1"}
+    return bench.Report(list(rungs), gpu | {"fp32_tflops": 64.0, "copy_terabytes_per_second": 2.0})
+
+
+def test_with_no_gpu_it_counts_traffic_and_gives_no_rate(workbook):
+    report = workbook.json("bench", 4, 9, "--solution", "--backend", "cpu")
+
+    assert report["gpu"] is None
+    tiling, registers = report["results"]
+    assert (tiling["lab"], tiling["tflops"], tiling["cublas_tflops"]) == ("04_tiling", None, None)
+    assert tiling["traffic"]["global_load_bytes"] == 8 / 32
+    assert tiling["traffic"]["shared_words_read"] == 2
+    assert registers["traffic"]["global_load_bytes"] == 8 / 128
+    assert registers["traffic"]["shared_words_read"] == 16 / 64
+
+
+def test_with_no_gpu_it_says_so_and_draws_nothing(workbook, tmp_path):
+    chart = tmp_path / "ladder.svg"
+    done = workbook("bench", 9, 11, "--solution", "--backend", "cpu", "--chart", chart)
+
+    assert done.returncode == 0, done.stderr
+    assert "Nothing was timed" in done.stdout
+    assert "solutions/09_register_tiles" in done.stdout
+    assert "Lab 11 was left out" in done.stdout
+    assert "FLOP" not in done.stdout
+    assert not chart.exists()
+
+
+def test_a_wrong_product_is_not_measured_and_the_others_are(student):
+    tiling, registers = find_lab("4"), find_lab("9")
+    edited_solution(tiling, student.root / "labs" / tiling.name, [("sum +=", "sum -=")])
+    shutil.copy(registers.solution / "matmul.cu", student.root / "labs" / registers.name)
+
+    done = student("bench", "--backend", "cpu", "--json")
+
+    report = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert [result["lab"] for result in report["results"]] == [registers.name]
+    assert list(report["failed"]) == [tiling.name]
+    assert "check 4" in done.stderr
+
+
+def test_with_no_lab_started_it_names_the_first(student):
+    done = student("bench")
+    assert done.returncode == 2
+    assert "04_tiling" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["1"], "has no matmul to time"),
+        (["4", "--shape", "0"], "N or MxNxK"),
+        (["4", "--shape", "8x8"], "N or MxNxK"),
+        (["4", "--shape", "1e3"], "N or MxNxK"),
+        (["4", "--shape", str(2**31)], "N or MxNxK"),
+        (["4", "--rounds", "0"], "rounds are from 1"),
+        (["4", "--chart", "labs/04_tiling/matmul.cu"], "takes a .svg file"),
+        (["4", "--chart", "no/such/folder.svg"], "takes a .svg file"),
+    ],
+)
+def test_wrong_usage_is_refused(workbook, words, complaint):
+    done = workbook("bench", *words)
+    assert done.returncode == 2
+    assert complaint in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("word", "sides"), [("7", (7, 7, 7)), ("1x2x3", (1, 2, 3)), ("1X2×3", (1, 2, 3))]
+)
+def test_a_shape_is_one_side_or_three(word, sides):
+    assert shape(word) == sides
+
+
+def test_the_table_has_one_part_for_each_shape(capsys):
+    bench_table.show(report_of(rung("4", 10.0), rung("9", 0.025, side=64)))
+
+    large, small = capsys.readouterr().out.split("M=")[1:]
+    assert large.split()[-7:] == ["4", "fp32", "10.0", "0.4%", "50.0", "20%", "1.0e-06"]
+    assert small.startswith("64 N=64 K=64")
+    assert "0.025" in small
+
+
+def test_bars_are_as_long_as_the_shares_and_names_stay_text():
+    picture = ElementTree.fromstring(bench_chart.draw(report_of(rung("4", 10.0), rung("9", 40.0))))
+
+    slow, fast = (float(bar.get("width")) for bar in picture.findall(f"{SVG}rect[@class='ours']"))
+    assert fast == pytest.approx(4 * slow, rel=0.01)
+    assert picture.find(f"{SVG}title").text.endswith("<b>A & B</b>")
+    assert picture.findall(f"{SVG}circle") == []
+
+
+def test_a_kernel_that_reaches_both_roofs_sits_on_the_ridge():
+    at_ridge = rung("9", tflops=64.0, global_bytes=2 / 32)
+    picture = ElementTree.fromstring(bench_chart.draw(report_of(at_ridge)))
+
+    point, slope = picture.find(f"{SVG}circle"), picture.find(f"{SVG}line[@class='roof']")
+    assert (point.get("cx"), point.get("cy")) == (slope.get("x2"), slope.get("y2"))
+
+
+@pytest.mark.slow
+@needs_nvcc
+def test_the_timing_program_links_with_each_signature():
+    rungs = [bench.Rung(lab, lab.solution / "matmul.cu") for lab in map(find_lab, ("4", "11"))]
+    with bench.linked(rungs, "gpu") as programs:
+        assert [rung.failure for rung in rungs] == [None, None]
+        assert len(programs) == 2
+
+
+@pytest.mark.slow
+@needs_gpu
+def test_on_a_gpu_each_shape_is_timed_beside_cublas(workbook, tmp_path):
+    shapes = ["--shape=1", "--shape=33x65x129", f"--chart={tmp_path / 'ladder.svg'}"]
+    report = workbook.json("bench", 4, 10, "--solution", "--backend", "gpu", *shapes)
+
+    assert report["gpu"]
+    assert [(r["m"], r["n"], r["k"]) for r in report["results"]] == [(1, 1, 1), (33, 65, 129)] * 2
+    assert all(r["tflops"] > 0 and r["cublas_tflops"] > 0 for r in report["results"])
