@@ -1,7 +1,6 @@
 """Draws the ladder and the roofline of a benchmark's first shape, as one SVG picture."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from html import escape
 
@@ -111,23 +110,23 @@ def _roofline(rows: list[Row], gpu: Json, top: int) -> list[str]:
         parts += [_line(x.start, y(tick), x.end, y(tick), "rule")]
         parts += [_text(x.start - 8, y(tick) + 4, f"{tick:g}", "end")]
     roofs = f"roofs: device memory {bandwidth:.2f} TB/s, multiply-adds {peak:.1f} TFLOP/s"
+    caption = "FLOP for each global byte loaded (caches lift a kernel over the slope)"
     parts += [
         _text(16, y.end - 12, "TFLOP/s"),
         _text(x.end, y.end - 12, roofs, "end"),
-        _text(WIDTH / 2, y.start + 40, "FLOP for each byte loaded from global memory", "middle"),
+        _text(WIDTH / 2, y.start + 40, caption, "middle"),
         _line(x.start, y(bandwidth * x.ticks[0]), x(ridge), y(peak), "roof"),
         _line(x(ridge), y(peak), x.end, y(peak), "roof"),
     ]
 
     # Labs that land on one spot share a label.
-    spots = defaultdict(list)
+    spots: dict[tuple[float, float], list[str]] = {}
     for intensity, tflops, number in points:
-        parts += [f'<circle class="ours" cx="{x(intensity):.1f}" cy="{y(tflops):.1f}" r="5"/>']
-        spots[round(x(intensity)), round(y(tflops) / 12) * 12].append(number)
-    return parts + [
-        _text(spot[0], spot[1] + 24, ", ".join(numbers), "middle")
-        for spot, numbers in spots.items()
-    ]
+        here = (x(intensity), y(tflops))
+        parts += [f'<circle class="ours" cx="{here[0]:.1f}" cy="{here[1]:.1f}" r="5"/>']
+        spot = next((spot for spot in spots if math.dist(spot, here) < 12), here)
+        spots.setdefault(spot, []).append(number)
+    return parts + [_text(at[0] + 7, at[1] + 14, ", ".join(labs)) for at, labs in spots.items()]
 
 
 def _text(x: float, y: float, words: str, anchor: str = "start", style: str = "label") -> str:
