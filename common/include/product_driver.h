@@ -1,4 +1,4 @@
-// The whole driver of a lab that times one FP32 product: ./labNN [M [N K]]
+// The whole driver of a lab that times one product: ./labNN [M [N K]]
 #pragma once
 
 #include <cstdio>
@@ -26,10 +26,10 @@ inline Shape read_shape(int argc, char** argv, int side_on_gpu, int side_on_cpu)
 }
 
 // Times and verifies `multiply(a, b, c)`, and returns the exit status.
-template <typename Multiply>
+template <typename Input = float, typename Multiply>
 int run_product(const Shape& shape, Multiply multiply) {
-  Mirrored<float> a(shape.m, shape.k);
-  Mirrored<float> b(shape.k, shape.n);
+  Mirrored<Input> a(shape.m, shape.k);
+  Mirrored<Input> b(shape.k, shape.n);
   Mirrored<float> c(shape.m, shape.n);
   a.randomise();
   b.randomise();
