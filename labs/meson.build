@@ -15,6 +15,9 @@ lab_names = [
   '09_register_tiles',
   '10_pipelining',
   '11_libraries',
+  '12_tensor_cores',
+  '13_hopper',
+  '14_split_precision',
 ]
 
 root = meson.project_source_root()

@@ -133,14 +133,14 @@ __device__ void store_fragment(Matrix c, int top, int left, const SumFragment& s
 template <bool kInChunks>
 __global__ void __launch_bounds__(kThreads, 2) tensor_matmul(HalfMatrix a, HalfMatrix b, Matrix c) {
   extern __shared__ __align__(32) unsigned char shared[];
-  Buffer* buffers = reinterpret_cast<Buffer*>(shared);
+  [[maybe_unused]] Buffer* buffers = reinterpret_cast<Buffer*>(shared);
   const int tiles_across = (c.width + kTile - 1) / kTile;
   const int top = blockIdx.x / tiles_across * kTile;
   const int left = blockIdx.x % tiles_across * kTile;
   const int warp = threadIdx.x / 32;
   const int warp_top = warp / kWarpsAcross * kWarpTile;
   const int warp_left = warp % kWarpsAcross * kWarpTile;
-  const unsigned steps = (a.width + kDepth - 1) / kDepth;
+  [[maybe_unused]] const unsigned steps = (a.width + kDepth - 1) / kDepth;
 
   WarpSums sums;
   for (auto& row : sums) {

@@ -146,7 +146,7 @@ __device__ void consume(Shared<S>& shared, int consumer, unsigned first, unsigne
 }
 
 // A warp sends its 16 rows of the sums to c through its two outboxes: it fills one while TMA
-// empties the other. `corner` is the warpgroup's, and the sums do not cross the right edge of c.
+// empties the other. `corner` is the warpgroup's.
 template <int Columns>
 __device__ void send_sums(const Maps& maps, Matrix c, Corner corner, const Sums<Columns>& sums,
                           CBox (&outboxes)[2]) {
@@ -186,10 +186,11 @@ __global__ __launch_bounds__(S::kThreads) void pipeline(const __grid_constant__ 
       consume(shared, warpgroup, step, step + steps_per_tile, sums);
       Corner corner = tiles.corner(tile);
       corner.row += warpgroup * kWgmmaRows;
-      if (corner.column + S::kColumns <= c.width) {
+      // At the right edge, TMA writes on to the next multiple of 16 bytes.
+      if (corner.column + S::kColumns <= c.width || c.width % 4 == 0) {
         send_sums(maps, c, corner, sums, shared.outboxes[threadIdx.x / kWarpThreads]);
       } else {
-        store_sums(c, corner, sums);  // TMA could write past the end of a row.
+        store_sums(c, corner, sums);
       }
     }
     wait_for_stores<0>();  // The outboxes must outlive the copies from them.
@@ -218,30 +219,31 @@ void launch_pipeline(Bf16Matrix a, Bf16Matrix b, Matrix c) {
                                  divide_up(a.width, kDepth));
 }
 
+// How many blocks with large tiles share each load of b.
 constexpr int kLargeClusterSize = 2;
 
-using Large = Shape<2, 4, kLargeClusterSize>;  // 128 x 256
-using Medium = Shape<2, 3, 1>;                 // 128 x 192
-using Small = Shape<1, 2, 1>;                  // 64 x 128
+struct Option {
+  int cost;
+  void (*launch)(Bf16Matrix a, Bf16Matrix b, Matrix c);
+  bool operator<(const Option& other) const { return cost < other.cost; }
+};
 
-// Large tiles load least, but may leave SMs idle in the last round. This estimates the time by what
-// the busiest SM loads.
+// Large tiles load least, but may leave SMs idle in the last round. The cost is what the busiest SM
+// loads.
 template <typename S>
-int cost(Matrix c, int multiprocessors) {
-  return divide_up(typename S::Tiles(c).count(), multiprocessors) * (S::kRows + S::kColumns);
+Option option(Matrix c, int multiprocessors) {
+  const int rounds = divide_up(typename S::Tiles(c).count(), multiprocessors);
+  return {rounds * (S::kRows + S::kColumns), launch_pipeline<S>};
 }
 
 // c = a * b, for any sizes. Every row of all three starts on a multiple of 16 bytes.
 void matmul(Bf16Matrix a, Bf16Matrix b, Matrix c) {
   const int multiprocessors = multiprocessor_count();
-  const int large = cost<Large>(c, multiprocessors);
-  const int medium = cost<Medium>(c, multiprocessors);
-  const int small = cost<Small>(c, multiprocessors);
-  if (large <= std::min(medium, small)) {
-    launch_pipeline<Large>(a, b, c);
-  } else if (medium <= small) {
-    launch_pipeline<Medium>(a, b, c);
-  } else {
-    launch_pipeline<Small>(a, b, c);
-  }
+  const Option best = std::min({
+      option<Shape<2, 4, kLargeClusterSize>>(c, multiprocessors),  // 128 x 256
+      option<Shape<2, 3, 1>>(c, multiprocessors),                  // 128 x 192
+      option<Shape<2, 2, 1>>(c, multiprocessors),                  // 128 x 128
+      option<Shape<1, 2, 1>>(c, multiprocessors),                  // 64 x 128
+  });
+  best.launch(a, b, c);
 }

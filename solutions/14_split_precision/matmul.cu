@@ -14,7 +14,7 @@ constexpr int kParts = 3;   // High, middle and low.
 
 // ---- Splitting
 
-constexpr float kLargestBf16 = 0x1.FEp127f;
+[[maybe_unused]] constexpr float kLargestBf16 = 0x1.FEp127f;
 
 // parts[0] + parts[1] + parts[2] == x, each part at least 128 times smaller than the one before.
 __device__ void split(float x, __nv_bfloat16 (&parts)[kParts]) {
@@ -180,18 +180,19 @@ struct Shared {
 template <int Panels>
 __global__ __launch_bounds__(kThreads) void pipeline(const __grid_constant__ Maps maps, Matrix c,
                                                      int steps_per_tile) {
-  constexpr int kBuffers = Shared<Panels>::kBuffers;
+  [[maybe_unused]] constexpr int kBuffers = Shared<Panels>::kBuffers;
   Shared<Panels>& shared = shared_memory<Shared<Panels>>();
   if (threadIdx.x < kBuffers) {
     shared.full[threadIdx.x].init(1);
     shared.empty[threadIdx.x].init(kConsumerWarps);
   }
+
   share_barriers();
 
   const Tiles<Panels> tiles(c);
   const int warpgroup = warpgroup_index();
   const bool first_lane = threadIdx.x % kWarpThreads == 0;
-  unsigned step = 0;
+  [[maybe_unused]] unsigned step = 0;
   if (warpgroup < kConsumers) {
     for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x) {
       Sums<Panels * kPanelColumns> totals{};

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 
 #include "../common.h"
 #include "barrier.h"
@@ -42,6 +44,16 @@ __device__ Shared& shared_memory() {
   extern __shared__ unsigned char dynamic_shared[];
   const uint32_t padding = -detail::shared_address(dynamic_shared) % alignof(Shared);
   return *reinterpret_cast<Shared*>(dynamic_shared + padding);
+}
+
+// Code for sm_90a runs on no other card, older or newer. Status 3 says that the set-up is at fault.
+inline void require_hopper() {
+  cudaDeviceProp device{};
+  CHECK(cudaGetDeviceProperties(&device, 0));
+  if (device.major == 9 && device.minor == 0) return;
+  std::fprintf(stderr, "not run: this needs an sm_90 card such as the H100, and %s is sm_%d%d\n",
+               device.name, device.major, device.minor);
+  std::exit(3);
 }
 
 inline int multiprocessor_count() {

@@ -1,0 +1,1 @@
+lab = {'files': {'matmul.cu': 'tensor_cores.cu'}, 'capability': '75'}

@@ -1,0 +1,192 @@
+// Lab 13: Hopper. Read docs/labs/13_hopper.md, then run ./workbook check 13.
+#include <algorithm>
+
+#include "common.h"
+#include "hopper.h"
+#include "matrix.h"
+
+using namespace hopper;
+using Bf16Matrix = MatrixOf<__nv_bfloat16>;
+
+constexpr int kDepth = 64;  // One step along k.
+
+// A warp's 16 rows of sums leave for c in pieces of 32 columns.
+using CBox = Box<float, 16, 32>;
+
+struct Maps {
+  TensorMap<ABox<kDepth>> a;
+  TensorMap<BBox<kDepth>> b;
+  TensorMap<CBox> c;
+};
+
+Maps make_maps(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  return {tensor_map<ABox<kDepth>>(a), tensor_map<BBox<kDepth>>(b), tensor_map<CBox>(c)};
+}
+
+// ---- One tile
+
+struct OneTileShared {
+  ABox<kDepth> a;
+  BBox<kDepth> b[1];
+  Barrier landed;
+};
+
+// One warpgroup computes c (64 x 64) = a (64 x 64) * b (64 x 64).
+__global__ void one_tile(const __grid_constant__ Maps maps, Matrix c) {
+  OneTileShared& shared = shared_memory<OneTileShared>();
+  if (threadIdx.x == 0) shared.landed.init(1);
+  share_barriers();
+
+  // TODO(stage 1, about 13 lines): one thread loads both boxes; all wait, multiply and store.
+}
+
+void matmul_tile(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  launch<one_tile, OneTileShared>({1, kWarpgroupThreads}, make_maps(a, b, c), c);
+}
+
+// ---- The pipeline
+
+// A block is `Consumers` warpgroups, each with 64 rows of the tile, and then one producer warp.
+template <int Consumers, int Panels, int ClusterSize>
+struct Shape {
+  static constexpr int kConsumers = Consumers;
+  static constexpr int kPanels = Panels;
+  static constexpr int kClusterSize = ClusterSize;
+  static constexpr int kRows = Consumers * kWgmmaRows;
+  static constexpr int kColumns = Panels * kPanelColumns;
+  static constexpr int kConsumerWarps = Consumers * kWarpgroupWarps;
+  static constexpr int kThreads = (kConsumerWarps + 1) * kWarpThreads;
+  static_assert(Panels % ClusterSize == 0, "the blocks of a cluster load equal shares of b");
+  using Tiles = TileOrder<kRows, kColumns, ClusterSize>;
+};
+
+// The buffers form a ring. Steps are counted on from tile to tile: step s uses buffer
+// s % kBuffers, in phase s / kBuffers of that buffer's two barriers.
+constexpr int kBuffers = 4;
+
+template <typename S>
+struct Shared {
+  struct Buffer {
+    ABox<kDepth> a[S::kConsumers];
+    BBox<kDepth> b[S::kPanels];
+  };
+  Buffer buffers[kBuffers];
+  CBox outboxes[S::kConsumerWarps][2];
+  Barrier full[kBuffers];   // The buffer's boxes have landed.
+  Barrier empty[kBuffers];  // Everyone has finished reading them.
+};
+
+// One thread calls this for each buffer.
+template <typename S>
+__device__ void init_barriers(Barrier& full, Barrier& empty) {
+  // TODO(stage 2, about 2 lines): how many arrivals end a phase of each?
+}
+
+// The producer, a single thread, starts to load what the tile at `corner` needs of a and b from k
+// on.
+template <typename S>
+__device__ void produce(Shared<S>& shared, const Maps& maps, Corner corner, int k, unsigned step) {
+  // TODO(stage 2, about 10 lines): wait until the buffer is empty, announce its bytes, load its
+  // boxes.
+}
+
+// A consumer warp says that it has finished with this step's buffer.
+template <typename S>
+__device__ void release(Shared<S>& shared, unsigned step) {
+  // TODO(stage 2, about 7 lines): arrive at the buffer's empty barrier, as often as init_barriers
+  // expects.
+}
+
+// A consumer warpgroup computes its rows of one tile, in steps first to end - 1. sums holds junk.
+template <typename S>
+__device__ void consume(Shared<S>& shared, int consumer, unsigned first, unsigned end,
+                        Sums<S::kColumns>& sums) {
+  // TODO(stage 2, about 14 lines): in each step wait for the buffer, multiply it, and release it.
+}
+
+// A warp sends its 16 rows of the sums to c through its two outboxes: it fills one while TMA
+// empties the other. `corner` is the warpgroup's.
+template <int Columns>
+__device__ void send_sums(const Maps& maps, Matrix c, Corner corner, const Sums<Columns>& sums,
+                          CBox (&outboxes)[2]) {
+  // TODO(stage 3, about 17 lines): replace this by copies that TMA makes from the outboxes.
+  store_sums(c, corner, sums);
+}
+
+// Block i takes tiles i, i + gridDim.x, and so on.
+template <typename S>
+__global__ __launch_bounds__(S::kThreads) void pipeline(const __grid_constant__ Maps maps, Matrix c,
+                                                        int steps_per_tile) {
+  Shared<S>& shared = shared_memory<Shared<S>>();
+  if (threadIdx.x < kBuffers) init_barriers<S>(shared.full[threadIdx.x], shared.empty[threadIdx.x]);
+  share_barriers<S::kClusterSize>();
+
+  const typename S::Tiles tiles(c);
+  const int warpgroup = warpgroup_index();
+  unsigned step = 0;
+  if (warpgroup < S::kConsumers) {
+    Sums<S::kColumns> sums;
+    for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x, step += steps_per_tile) {
+      consume(shared, warpgroup, step, step + steps_per_tile, sums);
+      Corner corner = tiles.corner(tile);
+      corner.row += warpgroup * kWgmmaRows;
+      // At the right edge, TMA writes on to the next multiple of 16 bytes.
+      if (corner.column + S::kColumns <= c.width || c.width % 4 == 0) {
+        send_sums(maps, c, corner, sums, shared.outboxes[threadIdx.x / kWarpThreads]);
+      } else {
+        store_sums(c, corner, sums);
+      }
+    }
+    wait_for_stores<0>();  // The outboxes must outlive the copies from them.
+  } else if (threadIdx.x % kWarpThreads == 0) {
+    for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x) {
+      const Corner corner = tiles.corner(tile);
+      for (int i = 0; i < steps_per_tile; ++i) produce(shared, maps, corner, i * kDepth, step++);
+    }
+    // The block must live until the other blocks of its cluster have made their last arrivals here.
+    if (S::kClusterSize > 1) shared.empty[(step - 1) % kBuffers].wait((step - 1) / kBuffers);
+  }
+}
+
+// How many blocks to launch for this many tiles. Both are multiples of cluster_size.
+int count_blocks(int tiles, int cluster_size) {
+  // TODO(stage 3, about 2 lines): launch no more blocks than the GPU has SMs.
+  return tiles;
+}
+
+template <typename S>
+void launch_pipeline(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  const int blocks = count_blocks(typename S::Tiles(c).count(), S::kClusterSize);
+  launch<pipeline<S>, Shared<S>>({blocks, S::kThreads, S::kClusterSize}, make_maps(a, b, c), c,
+                                 divide_up(a.width, kDepth));
+}
+
+// How many blocks with large tiles share each load of b.
+// TODO(stage 3, 1 line): make it 2, once the blocks of a cluster share their loads of b.
+constexpr int kLargeClusterSize = 1;
+
+struct Option {
+  int cost;
+  void (*launch)(Bf16Matrix a, Bf16Matrix b, Matrix c);
+  bool operator<(const Option& other) const { return cost < other.cost; }
+};
+
+// Large tiles load least, but may leave SMs idle in the last round. The cost is what the busiest SM
+// loads.
+template <typename S>
+Option option(Matrix c, int multiprocessors) {
+  const int rounds = divide_up(typename S::Tiles(c).count(), multiprocessors);
+  return {rounds * (S::kRows + S::kColumns), launch_pipeline<S>};
+}
+
+// c = a * b, for any sizes. Every row of all three starts on a multiple of 16 bytes.
+void matmul(Bf16Matrix a, Bf16Matrix b, Matrix c) {
+  const int multiprocessors = multiprocessor_count();
+  const Option best = std::min({
+      option<Shape<2, 4, kLargeClusterSize>>(c, multiprocessors),  // 128 x 256
+      option<Shape<2, 3, 1>>(c, multiprocessors),                  // 128 x 192
+      option<Shape<2, 2, 1>>(c, multiprocessors),                  // 128 x 128
+      option<Shape<1, 2, 1>>(c, multiprocessors),                  // 64 x 128
+  });
+  best.launch(a, b, c);
+}

@@ -1,0 +1,18 @@
+#include "hopper_adapter.h"
+
+using Bf16Matrix = MatrixOf<__nv_bfloat16>;
+
+void matmul_tile(Bf16Matrix a, Bf16Matrix b, Matrix c);
+void matmul(Bf16Matrix a, Bf16Matrix b, Matrix c);
+
+namespace exported {
+
+constexpr auto matmul_tile = call_and_wait<::matmul_tile, Bf16Matrix, Bf16Matrix, Matrix>;
+constexpr auto matmul = call_and_wait<::matmul, Bf16Matrix, Bf16Matrix, Matrix>;
+constexpr auto race_cublas = race<__nv_bfloat16, ::matmul>;
+
+EXPORT(matmul_tile);
+EXPORT(matmul);
+EXPORT(race_cublas);
+
+}  // namespace exported

@@ -1,0 +1,120 @@
+#include "checks.h"
+#include "tensor_product.h"
+
+using namespace grading;
+
+namespace {
+
+const ProductCheck expect_tile{.call = call_matmul_tile, .input = Element::kHalf};
+const ProductCheck expect_product{.input = Element::kHalf};
+
+void expect_tensor_cores(const ProductRun& run) {
+  const Log& log = run.call.log;
+  expect_at_least(
+      {"tensor-core multiply-adds for each one of the product",
+       log.total("tensor_multiply_adds") / run.multiply_adds, log.busiest(kGlobal, kStores)},
+      1, "load fragments of a and b, and multiply them with wmma::mma_sync");
+}
+
+// Whole tiles and aligned rows, so that nothing but the main path runs.
+Log measure(int k) {
+  const ProductRun run = expect_product({.m = 128, .n = 128, .k = k});
+  const Log& log = run.call.log;
+  const double global_bytes = log.total("global_load_bytes");
+  const Place loads = log.busiest(kGlobal, kLoads);
+  expect_tensor_cores(run);
+  expect_at_most(
+      {"global bytes loaded for each multiply-add", global_bytes / run.multiply_adds, loads}, 0.07,
+      "stage tiles of both a and b, for at least 64 x 64 elements of c");
+  expect_at_least({"shared bytes read for each global byte loaded",
+                   log.total("shared_load_bytes") / global_bytes, loads},
+                  1.5,
+                  "load the fragments of both a and b from the block's tiles in shared memory");
+  return log;
+}
+
+Measure worst_conflict_in_loads(const Log& log) {
+  Measure worst{"wavefronts for each one that these shared loads need", 1, {}};
+  for (const LineTraffic& line : log.lines(kShared, kLoads)) {
+    // The odd load, such as one on the way to c, costs too little to matter.
+    if (line.bytes < 0.2 * log.total("shared_load_bytes")) continue;
+    if (line.cost <= worst.value * line.ideal_cost) continue;
+    worst.value = line.cost / line.ideal_cost;
+    worst.place = line.place;
+  }
+  return worst;
+}
+
+}  // namespace
+
+TEST_CASE("one fragment times another is right" * stage(1)) {
+  expect_tile({.m = 16, .n = 16, .k = 16});
+}
+
+TEST_CASE("the sums run along k, and each matrix has its own stride" * stage(1)) {
+  expect_tile({.m = 16, .n = 16, .k = 48});
+  expect_tile({.m = 16, .n = 16, .k = 64, .data = Data::kReals, .a = {16}, .b = {32}, .c = {8}});
+}
+
+TEST_CASE("the tensor cores compute the tile" * stage(1, Only::kCpu)) {
+  expect_tensor_cores(expect_tile({.m = 16, .n = 16, .k = 32}));
+}
+
+TEST_CASE("one block's tile is right" * stage(2)) { expect_product({.m = 128, .n = 128, .k = 32}); }
+
+TEST_CASE("edges may cut through a fragment" * stage(2)) {
+  expect_product({.m = 8, .n = 8, .k = 8});
+  expect_product({.m = 1, .n = 1, .k = 1});
+  expect_product({.m = 17, .n = 15, .k = 31, .data = Data::kReals});
+}
+
+TEST_CASE("a partial tile may follow a full one in M, N and K" * stage(2)) {
+  expect_product({.m = 129, .n = 8, .k = 8});
+  expect_product({.m = 3, .n = 136, .k = 8});
+  expect_product({.m = 20, .n = 24, .k = 136, .data = Data::kReals});
+  expect_product({.m = 130, .n = 131, .k = 3});
+}
+
+TEST_CASE("views need not be aligned as WMMA wants" * stage(2)) {
+  expect_product({.m = 16, .n = 16, .k = 16, .a = {8}, .b = {16}, .c = {24}});
+  expect_product({.m = 16, .n = 16, .k = 16, .c = {.padding = 1}});
+  expect_product({.m = 16, .n = 16, .k = 16, .c = {.offset = 1}});
+  expect_product({.m = 16, .n = 16, .k = 16, .a = {.offset = 1}, .b = {.padding = 3}});
+  expect_product({.m = 5, .n = 13, .k = 11, .a = {5}, .b = {3}, .c = {3}});
+}
+
+TEST_CASE("tensor cores multiply tiles from shared memory" * stage(2, Only::kCpu)) { measure(64); }
+
+TEST_CASE("large products are right" * stage(2, Only::kGpu)) {
+  expect_product({.m = 1500, .n = 1096, .k = 1032, .data = Data::kReals});
+  expect_product({.m = 1001, .n = 1203, .k = 907, .a = {3, 1}, .b = {30, 2}, .c = {7, 3}});
+}
+
+TEST_CASE("padded tiles still give the right product" * stage(3)) {
+  expect_product({.m = 70, .n = 72, .k = 40});
+}
+
+TEST_CASE("fragments load without bank conflicts" * stage(3, Only::kCpu)) {
+  expect_at_most(worst_conflict_in_loads(measure(64)), 1,
+                 "eight rows of a fragment meet in the same banks: pad the rows of the tile");
+}
+
+TEST_CASE("the buffers are used again and again" * stage(4)) {
+  expect_product({.m = 24, .n = 40, .k = 264});
+}
+
+TEST_CASE("the next tiles arrive while these are multiplied" * stage(4, Only::kCpu)) {
+  const Log log = measure(192);
+  expect_at_least({"share of global bytes that asynchronous copies load",
+                   log.total("async_copy_bytes") / log.total("global_load_bytes"),
+                   log.busiest(kGlobal, kLoads)},
+                  0.9, "copy whole chunks of both a and b with copy_async_or_zero");
+  expect_at_least({"share of shared loads made while a copy is under way",
+                   log.total("shared_load_bytes_during_copies") / log.total("shared_load_bytes"),
+                   log.busiest(kShared, kLoads)},
+                  0.5, "start the copies into another buffer, multiply, and only then wait");
+}
+
+TEST_CASE("a long pipeline is right" * stage(4, Only::kGpu)) {
+  expect_product({.m = 2048, .n = 2304, .k = 2056});
+}
