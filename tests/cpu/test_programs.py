@@ -3,6 +3,7 @@
 import csv
 
 import pytest
+
 from cpu.cpu_tools import COMPILERS, PROGRAMS, build, run
 
 CORRECT = sorted([*PROGRAMS.glob("correct/*.cu"), *PROGRAMS.glob("features/*.cu")])

@@ -132,17 +132,17 @@ std::optional<Declaration> parse_declaration(const Source& source, size_t begin,
   return declaration;
 }
 
-std::vector<size_t> parameter_names(const Source& source, size_t open) {
-  std::vector<size_t> names;
+std::vector<Declarator> parse_parameters(const Source& source, size_t open) {
+  std::vector<Declarator> parameters;
   const size_t close = source.skip(open) - 1;
   for (size_t begin = open + 1; begin < close;) {
     const size_t end = next_comma(source, begin, close);
     if (const auto parameter = parse_declaration(source, begin, end)) {
-      names.push_back(parameter->variables.front().name);
+      parameters.push_back(parameter->variables.front());
     }
     begin = end + 1;
   }
-  return names;
+  return parameters;
 }
 
 }  // namespace cucpu

@@ -35,8 +35,8 @@ struct Declaration {
 // Reads the tokens [begin, end), or gives nothing if they are not a declaration of variables.
 std::optional<Declaration> parse_declaration(const Source& source, size_t begin, size_t end);
 
-// The name tokens of the plainly named parameters in the list that `open` opens.
-std::vector<size_t> parameter_names(const Source& source, size_t open);
+// The plainly named parameters in the list that `open` opens.
+std::vector<Declarator> parse_parameters(const Source& source, size_t open);
 
 // The token after the attribute at i, or i if there is none.
 size_t skip_attribute(const Source& source, size_t i);

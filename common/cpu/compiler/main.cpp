@@ -159,7 +159,7 @@ class Driver {
                       "-tsan-instrument-read-before-write",
                       "-mllvm",
                       "-tsan-distinguish-volatile"}
-              : Words{"-fsanitize=thread,bounds,alignment", "-fsanitize-coverage=trace-pc",
+              : Words{"-fsanitize=thread,bounds-strict,alignment", "-fsanitize-coverage=trace-pc",
                       "--param=tsan-distinguish-volatile=1", "-fstack-reuse=none", "-Wno-tsan"};
     return always + lenient + instrument + Words{"-O0"};
   }

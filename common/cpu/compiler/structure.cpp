@@ -58,7 +58,7 @@ class Walker {
           (head.member_initializers && (source_.is_word(i - 1) || source_.is(i - 1, ">")));
       if (!initializer && head.parameters != kNone) {
         if (head.kernel) announce_kernel(begin, head.parameters, i);
-        statement(i, after, {.in_function = true, .on_device = head.kernel || head.device});
+        function_body(i, head.kernel || head.device);
         return after;
       }
       if (initializer) {
@@ -96,11 +96,22 @@ class Walker {
     const size_t bounds = source_.find(begin, body, "__launch_bounds__") + 1;
     std::string text = " if (::cucpu::enter_kernel" +
                        (bounds < body ? source_.spell(bounds, source_.skip(bounds)) : "()") + ") {";
-    for (const size_t name : parameter_names(source_, parameters)) {
-      const std::string word(source_[name].text);
-      text += " ::cucpu::name_parameter(" + word + ", " + string_literal(word) + ");";
+    for (const Declarator& parameter : parse_parameters(source_, parameters)) {
+      const std::string_view name = source_[parameter.name].text;
+      text.append(parameter.reference ? " ::cucpu::name_reference(&" : " ::cucpu::name_parameter(")
+          .append(name)
+          .append(", ")
+          .append(string_literal(name))
+          .append(");");
     }
     source_.append(body, text + " }");
+  }
+
+  size_t function_body(size_t open, bool on_device) {
+    const size_t end = source_.skip(open);
+    Context context{.in_function = true, .on_device = on_device};
+    for (size_t i = open; i < end; ++i) context.has_jumps |= source_.is(i, "goto");
+    return statement(open, end, context);
   }
 
   // Walks one statement and returns the token after it.
@@ -123,6 +134,7 @@ class Walker {
       return statement(i, end, inner);
     }
     if (source_.is_any(i, {"switch", "catch"})) {
+      inner.has_jumps = true;
       return statement(condition(i + 1, context), end, inner);
     }
     if (source_.is(i, "try")) {
@@ -217,7 +229,7 @@ class Walker {
         on_device |= source_.is(body, "__device__");
       }
       if (body >= end || !source_.is(body, "{")) continue;
-      i = statement(body, end, {.in_function = true, .on_device = on_device}) - 1;
+      i = function_body(body, on_device) - 1;
       lambdas_seen_to_ = i;
     }
   }

@@ -21,12 +21,46 @@ void name_allocation(Source& source, size_t open) {
   source.prepend(comma, ", " + string_literal(source.spell(begin, end)) + ")");
 }
 
+// What ends the list that a token is in.
+size_t closing_bracket(const Source& source, size_t i) {
+  while (i < source.size() && !source.is_any(i, {")", "]", "}", ";", ">"})) i = source.skip(i);
+  return i;
+}
+
+// f(name[i]) and name[i] = f(x), for the case that the element is a struct.
+void expose_element(Source& source, size_t name) {
+  size_t after = name + 1;
+  while (source.is(after, "[")) after = source.skip(after);
+  const bool in_call =
+      source.is(name - 1, ",") || (source.is(name - 1, "(") && source.is_word(name - 2) &&
+                                   !source.is_any(name - 2, {"sizeof", "alignof", "decltype"}));
+  if (in_call && source.is_any(after, {",", ")"}) &&
+      source.is(closing_bracket(source, after), ")")) {
+    source.prepend(name, " ::cucpu::in_bounds(");
+    source.append(after - 1, ")");
+  } else if (source.is(after, "=") && source.is_any(name - 1, {";", "{", "}", ")", "else"})) {
+    size_t end = after + 1;
+    bool computed = false;
+    for (; end < source.size() && !source.is_any(end, {";", ",", "<", "{", ")", "}"});
+         end = source.skip(end)) {
+      computed |= source.is_any(end, {"(", "+", "-", "*", "/"});
+    }
+    if (!computed || !source.is(end, ";")) return;
+    source.append(after, " ::cucpu::visible(");
+    source.prepend(end, ")");
+  }
+}
+
 void rewrite_device_word(Unit& unit, size_t i) {
   Source& source = unit.source;
+  if (unit.checked && source.is(i + 1, "[")) expose_element(source, i);
   if (source.is(i, "printf") && source.is(i + 1, "(") && !source.is_any(i - 1, {".", "->"})) {
     const bool qualified = source.is(i - 1, "::");
     if (qualified && source.is(i - 2, "std")) source.replace(i - 2, "");
     source.replace(i, qualified ? "cucpu::device_printf" : "::cucpu::device_printf");
+  } else if (source.is(i, "memcpy") && !source.is_any(i - 1, {".", "->"})) {
+    source.replace(i,
+                   "memmove");  // It needs no alignment, unlike the memcpy that assigns a vector.
   } else if (source.is(i, "__syncthreads") && source.is(i + 1, "(") && source.is(i + 2, ")")) {
     // Of two barriers that split a block, the more deeply nested is the one that was skipped.
     source.append(i + 1, std::to_string(unit.contexts[i].nesting));

@@ -11,6 +11,7 @@ namespace cucpu {
 struct Context {
   bool in_function = false;
   bool on_device = false;  // In a __global__ or __device__ function.
+  bool has_jumps = false;  // A goto or a case label may lead past it.
   int nesting = 0;         // Branches and loops around it, in its function.
   int loops = 0;           // Loops alone.
 };

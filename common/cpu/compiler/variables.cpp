@@ -129,27 +129,41 @@ bool is_assigned_first(const Source& source, const Declarator& variable, size_t 
 void guard_array(Source& source, const Declarator& variable) {
   const std::string name = name_of(source, variable);
   const std::string original = "cucpu_" + name;
-  const std::string rows = "[sizeof(" + original + ") / sizeof(" + original + "[0])]";
+  const std::string bounds =
+      variable.rank == 0
+          ? ""
+          : "[sizeof(" + original + ") / sizeof(" + original + "[0])]" +
+                source.spell(source.skip(variable.name + 1), variable.dimensions_end);
   source.replace(variable.name, original);
-  source.append(variable.end - 1,
-                ", " + source.spell(variable.begin, variable.name) + " (&" + name + ")" + rows +
-                    source.spell(source.skip(variable.name + 1), variable.dimensions_end) +
-                    " = ::cucpu::guarded(" + original + ", " + string_literal(name) + ", " +
-                    (variable.initialized ? "true" : "false") + ")");
+  source.append(variable.end - 1, ", " + source.spell(variable.begin, variable.name) + " (&" +
+                                      name + ")" + bounds + " = ::cucpu::guarded(" + original +
+                                      ", " + string_literal(name) + ", " +
+                                      (variable.initialized ? "true" : "false") + ")");
 }
 
 void rewrite_locals(Unit& unit, const Declaration& declaration, const Context& context) {
   Source& source = unit.source;
-  const bool after_label =
-      source.is(declaration.begin - 1, ":");  // A jump may not pass a reference.
+
   for (const Declarator& variable : declaration.variables) {
     if (variable.reference || variable.nested) continue;
-    if (variable.rank > 0 && context.on_device && !after_label &&
+    // clang instruments a local's members only through a reference, which no jump may lead past.
+    const bool unset_vector =
+        !variable.initialized && source.is_any(declaration.begin, {"float2", "float3", "float4"});
+    if ((variable.rank > 0 || unset_vector) && context.on_device && !context.has_jumps &&
         !declaration.has(source, "const")) {
       guard_array(source, variable);
       continue;
     }
-    if (variable.rank == 0 &&
+    // The host's pointers and vectors lend their names to the heap blocks that they point to.
+    if (variable.rank == 0 && variable.initialized && !context.on_device &&
+        (source.is(variable.begin, "*") || declaration.has(source, "vector"))) {
+      const std::string name = name_of(source, variable);
+      run_after(unit, declaration, variable, context,
+                "declare_owner(" + name + ", " + string_literal(name) + ")");
+      continue;
+    }
+    const bool may_own = !context.on_device && source.is(variable.begin, "*");
+    if (variable.rank == 0 && !may_own &&
         (variable.initialized || is_assigned_first(source, variable, variable.end))) {
       continue;
     }

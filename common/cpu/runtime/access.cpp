@@ -33,7 +33,11 @@ void suspect_unwritten(Thread& thread, const Access& access, Region* region) {
   if (variable->shape->element == Shape::kBool) {
     if (*reinterpret_cast<uint8_t*>(address) <= 1) return;
   } else {
-    if (!is_poison(address)) address += access.bytes - std::min<size_t>(access.bytes, 4);
+    // Of a wide access only a vector matters. A struct is merely copied, with its padding.
+    if (access.bytes > 16) return;
+    if (!is_poison(address) && variable->shape->element != Shape::kRecord) {
+      address += access.bytes - std::min<size_t>(access.bytes, 4);
+    }
     // A word that the variable only partly fills proves nothing.
     if (!is_poison(address) || !variable->holds(address & ~uintptr_t{3}, 4)) return;
   }

@@ -32,16 +32,6 @@ enum class Side { kHost, kDevice, kEither };
 
 Finding bad_copy(const std::string& problem) { return {Kind::kBadCopy, place_of(here()), problem}; }
 
-// The host's array around an address, where its bounds are known.
-std::optional<Variable> host_array(uintptr_t address) {
-  if (host == nullptr || several_host_threads) return {};
-  if (const Variable* block = heap_block_at(address)) return *block;
-  if (const Variable* local = host->trail.local_at(address)) return *local;
-  const Symbol symbol = checked && in_program_image(address) ? symbol_at(address) : Symbol{};
-  if (symbol.bytes == 0) return {};
-  return Variable{symbol.begin, symbol.bytes, intern(symbol.name)};
-}
-
 std::optional<Finding> check_side(const End& end, Side side) {
   const Region* region = end.region;
   if (end.address == 0 || is_poisoned_pointer(end.address)) {
@@ -79,8 +69,7 @@ std::optional<Finding> check_extent(const End& end, Rows rows) {
   const bool freed = end.region != nullptr ? end.region->freed : block != nullptr && block->freed;
   if (!array || (!freed && array->holds(end.address, rows.span(end)))) return {};
   const int64_t offset = static_cast<int64_t>(end.address - array->begin);
-  const std::string subject =
-      text("the ", end.role(), block != nullptr ? "" : text(", ", array->name, ","));
+  const std::string subject = text("the ", end.role(), ", ", array->name, ",");
   Finding finding = bad_copy(text("the call covers ", rows.span(end), " bytes",
                                   offset != 0 ? text(" from byte ", offset, " on") : "", ", but ",
                                   subject, " has only ", array->bytes));

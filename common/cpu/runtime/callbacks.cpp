@@ -36,10 +36,29 @@ void on_volatile(Access::Type type, Address address, unsigned bytes, uintptr_t p
   check_access(*thread, type, address_of(address), bytes, bytes, pc, Stamp::kVolatile);
 }
 
+// clang assigns vectors with memcpy and checks no alignment. Unless the memory is known to hold
+// structs that need less, a copy of a vector's size is taken for one.
+void check_vector_alignment(uintptr_t address, size_t bytes, uintptr_t pc) {
+  if (current == nullptr || (bytes != 8 && bytes != 16) || address % bytes == 0) return;
+  const Region* region = the<Memory>().find(address);
+  if (region == nullptr) return;
+  const Shape& shape = *region->shape;
+  if (shape.element >= Shape::kRecord ? shape.alignment >= bytes : shape.element_bytes != 0) {
+    fail_on_alignment(address, bytes, "a vector", calling_site(pc));
+  }
+}
+
 void* on_copy(void* to, const void* from, size_t bytes, uintptr_t pc) {
   on_range(Access::kRead, from, bytes, true, pc);
   on_range(Access::kWrite, to, bytes, true, pc);
   return std::memmove(to, from, bytes);
+}
+
+// The translator turns a kernel's own memcpy into memmove, so this is the compiler's.
+void* on_assignment(void* to, const void* from, size_t bytes, uintptr_t pc) {
+  check_vector_alignment(address_of(from), bytes, pc);
+  check_vector_alignment(address_of(to), bytes, pc);
+  return on_copy(to, from, bytes, pc);
 }
 
 void* on_fill(void* to, int value, size_t bytes, uintptr_t pc) {
@@ -86,6 +105,18 @@ void next_turn(int depth) {
 void leave_loop(int depth) {
   if (current != nullptr) return current->trail.leave_loop(depth);
   if (host != nullptr) host->trail.leave_loop(depth);
+}
+
+void check_bounds(Address element, Size bytes) {
+  Thread* thread = current;
+  const uintptr_t address = address_of(element);
+  if (thread == nullptr || address - thread->stack < Thread::kStackBytes + LocalArrays::kBytes)
+    return;
+  if (thread->bad_index) fail_on_index(*thread->bad_index, variable_near(*thread, address));
+  Site* site = thread->trail.device_site(CUCPU_CALLER);
+  if (site->region == nullptr || !site->region->admits(address, bytes)) {
+    find_region({Access::kRead, address, bytes, site});
+  }
 }
 
 void return_early() {
@@ -142,7 +173,7 @@ void __tsan_write_range(void* p, size_t bytes) {
 // clang copies structs with these, under one name or the other.
 #define CUCPU_STRING_FUNCTIONS(prefix)                          \
   void* prefix##memcpy(void* to, const void* from, size_t n) {  \
-    return on_copy(to, from, n, CUCPU_CALLER);                  \
+    return on_assignment(to, from, n, CUCPU_CALLER);            \
   }                                                             \
   void* prefix##memmove(void* to, const void* from, size_t n) { \
     return on_copy(to, from, n, CUCPU_CALLER);                  \
@@ -171,6 +202,8 @@ size_t cucpu_fwrite(const void* from, size_t size, size_t count, std::FILE* file
 
 // In a kernel the finding waits for the access itself, which tells the array's name.
 void __ubsan_handle_out_of_bounds(const OutOfBoundsData* data, uintptr_t index) {
+  // `float data[1]` at the end of a struct is C's way to say that more follows.
+  if (current == nullptr && std::strstr(data->array->name, " [1]'") != nullptr) return;
   const unsigned unused_bits = 64 - std::min(64u, 1u << (data->index->information >> 1));
   const bool is_signed = data->index->information & 1;
   const int64_t value = is_signed ? int64_t(index << unused_bits) >> unused_bits : int64_t(index);

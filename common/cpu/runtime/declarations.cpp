@@ -133,6 +133,23 @@ void name_pointer(Address pointer, const char* name, const Shape* shape) {
   }
 }
 
+void name_reference(Address target, const char* name) {
+  const Launch& launch = *active_launch;
+  // Such a launch cannot know the parameter for a reference, and has copied the argument.
+  if (address_of(target) - address_of(launch.closure) < launch.closure_bytes) {
+    exit_on_unsupported(
+        launch.place(),
+        text("a template or overloaded kernel with the reference parameter ", name));
+  }
+  if (!on_host_stack(address_of(target))) return;
+  fail_thread(
+      Finding{Kind::kHostPointerOnDevice, place_of(calling_site(CUCPU_CALLER)),
+              text("the parameter ", name, " is a reference to a variable of the host")}
+          .note(launch.place(), "it was passed to the kernel here")
+          .advise("a reference is a pointer: remove the &, and the kernel gets its own copy"),
+      cudaErrorIllegalAddress);
+}
+
 void name_members(Address record, Size bytes, const char* name) {
   for (size_t offset = 0; offset + sizeof(uintptr_t) <= bytes; offset += sizeof(uintptr_t)) {
     uintptr_t address = 0;

@@ -15,7 +15,8 @@ void Block::check_barrier() {
   for (Lane* other = lanes_; other < lanes_ + size_; ++other) {
     const bool ended = other->state == State::kEnded;
     if (ended ? std::exchange(other->excused, true) : other->site == inner->site) continue;
-    if (!launch_->findings.is_first_at(inner->site)) continue;
+    // From here on the threads are out of step, and every later barrier would be reported too.
+    if (std::exchange(launch_->diverged, true)) return;
     Finding finding{
         Kind::kBarrierDivergence, place_of(inner->site),
         text(launch_->name_thread(inner - lanes_, number_), " waits at this __syncthreads(), but ",

@@ -19,7 +19,7 @@ namespace {
 struct History {
   std::set<std::tuple<Kind, bool, const char*, int>> seen;
   bool any_error = false;
-  // Set by an error that leaves memory unwritten, such as a launch that never ran.
+  // Errors leave memory unwritten, as does a launch that never ran, and junk spreads.
   bool unwritten_is_explained = false;
 };
 
@@ -69,7 +69,7 @@ void report(const Finding& finding) {
   if (finding.kind == Kind::kUninitialized && history.unwritten_is_explained) return;
   if (!is_news(finding)) return;
   history.any_error |= !finding.warning;
-  history.unwritten_is_explained |= !finding.warning && finding.kind != Kind::kUninitialized;
+  history.unwritten_is_explained |= !finding.warning;
   print(finding.place, text(finding.warning ? "warning: " : "error: ", name_of(finding.kind), ": ",
                             finding.message));
   for (const Note& note : finding.notes) print(note.place, "note: " + note.message);

@@ -1,7 +1,7 @@
 #include "host.h"
 
+#include "access.h"
 #include "api.h"
-#include "launch_state.h"
 
 namespace cucpu {
 
@@ -36,9 +36,10 @@ struct HostAccess {
 }
 
 [[noreturn]] void fail_in_heap(const HostAccess& access, const HeapBlock& block) {
+  const Variable array = *host_array(access.address);
   Finding finding = block.freed
-                        ? access.finding(Kind::kUseAfterFree, block, ", which has been freed")
-                        : access.outside(block);
+                        ? access.finding(Kind::kUseAfterFree, array, ", which has been freed")
+                        : access.outside(array);
   finding.note(place_of(block.freed_at), "it was freed here")
       .note(place_of(block.allocated_at), "it was allocated here");
   fail(finding.advise(block.freed ? "free memory only after its last use"
@@ -95,48 +96,79 @@ Region* check_region(const HostAccess& access) {
   return region;
 }
 
-void suspect(const HostAccess& access, const Variable* variable, Region* region) {
-  const bool local = variable == nullptr;
-  if (local) variable = host->trail.local_at(access.address);
-  Variable nameless{access.address, access.bytes, "an array"};
+// Arrays on the stack and static ones have no gaps around them. But an instruction that steps
+// through one, element by element, and then takes one step more has overrun it.
+void follow_walk(const HostAccess& access) {
+  struct Walk {
+    uintptr_t pc, next;
+    uint64_t loop_key;
+    Variable array;
+  };
+  static constinit Walk walks[256] = {};
+  Walk& walk = walks[access.pc % std::size(walks)];
+  const uint64_t loop_key = host->trail.loop_key();
+  if (walk.pc != access.pc || walk.next != access.address) {
+    walk.pc = access.pc;
+    walk.array.bytes = 0;
+  } else if (!walk.array.holds(access.address)) {
+    const std::optional<Variable> here = host_array(access.address);
+    // A loop over several arrays may go on with the next one.
+    const bool went_on = here && loop_key != walk.loop_key + 1;
+    if (walk.array.bytes > 2 * access.bytes && !went_on) {
+      const std::optional<Variable> behind = host_array(access.address - 1);
+      if (behind && behind->begin == walk.array.begin) {
+        fail(access.outside(*behind).advise("check the loop's bound against the array's size"));
+      }
+    }
+    walk.array = here.value_or(Variable{});
+  }
+  walk.next = access.address + access.bytes;
+  walk.loop_key = loop_key;
+}
+
+void suspect(const HostAccess& access, Region* region) {
   Site* site = access.site();
   place_of(site);
-  if (variable == nullptr) {
-    if (junk_copied_to_host_at == nullptr || on_host_stack(access.address)) return;
-    const Symbol symbol = symbol_at(access.address);
-    if (symbol.bytes != 0) nameless = {symbol.begin, symbol.bytes, intern(symbol.name)};
-    variable = &nameless;
-  }
-  UnwrittenRead read{site, *variable, region, access.address, access.bytes};
-  // Library code moves unset bytes about, and a narrow value can equal the poison by chance. For
-  // these only arithmetic counts.
-  if (!site->own_line || access.bytes < 4) read.variable.shape = &kShapeOf<float>;
-  host->unwritten.on_read(read, local);
+  const bool on_stack = on_host_stack(access.address);
+  std::optional<Variable> variable = region != nullptr ? *region : host_array(access.address);
+  if (!variable && (on_stack || junk_copied_to_host_at == nullptr)) return;
+  UnwrittenRead read{site, variable.value_or(Variable{access.address, access.bytes, "array"}),
+                     region, access.address, access.bytes};
+  // Library code moves unset bytes about, and a narrow value can equal the poison by chance.
+  read.only_arithmetic_counts = !site->own_line || access.bytes < 4;
+  host->unwritten.on_read(read, on_stack);
 }
 
 }  // namespace
+
+std::optional<Variable> host_array(uintptr_t address) {
+  if (host == nullptr || several_host_threads || !checked) return {};
+  if (const HeapBlock* block = heap_block_at(address)) {
+    const char* owner = host->trail.owner_of(*block);
+    return Variable{block->begin, block->bytes, owner != nullptr ? owner : block->name};
+  }
+  if (const Variable* local = host->trail.local_at(address)) return *local;
+  const Symbol symbol = in_program_image(address) ? symbol_at(address) : Symbol{};
+  if (symbol.bytes == 0) return {};
+  return Variable{symbol.begin, symbol.bytes, intern(symbol.name)};
+}
 
 void check_host_access(Access::Type type, uintptr_t address, size_t bytes, uintptr_t pc) {
   if (several_host_threads) return;
   const HostAccess access{type, address, bytes, pc};
   if (host->unwritten.any()) [[unlikely]]
     host->unwritten.poll();
-  const Variable* variable = nullptr;
-  Region* region = nullptr;
-  if (in_heap(address)) {
-    const HeapBlock* block = heap_block_at(address);
-    if (block != nullptr && (block->freed || !block->holds(address, bytes)))
-      fail_in_heap(access, *block);
-    variable = block;
-  }
-  if (in_arena(address) || outside_arena.holds(address)) {
-    region = check_region(access);
-    if (region != nullptr) variable = region;
+  Region* region =
+      in_arena(address) || outside_arena.holds(address) ? check_region(access) : nullptr;
+  if (const HeapBlock* block = heap_block_at(address)) {
+    if (block->freed || !block->holds(address, bytes)) fail_in_heap(access, *block);
+  } else if (region == nullptr) {
+    follow_walk(access);
   }
   if (type != Access::kRead) {
     if (host->unwritten.any()) host->unwritten.on_store(address, nullptr, nullptr);
   } else if (bytes <= 16 && is_poison(address)) [[unlikely]] {
-    suspect(access, variable, region);
+    suspect(access, region);
   }
 }
 

@@ -17,6 +17,9 @@ extern bool several_host_threads;
 
 void check_host_access(Access::Type type, uintptr_t address, size_t bytes, uintptr_t pc);
 
+// The host's array around an address, if its bounds are known.
+std::optional<Variable> host_array(uintptr_t address);
+
 // In host_heap.cpp. The program's own malloc and new are served from a heap with gaps.
 struct HeapBlock : Variable {
   Site* allocated_at = nullptr;

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "api.h"
+#include "host.h"
 #include "launch_state.h"
 
 namespace cucpu {
@@ -156,8 +157,9 @@ void launch(const LaunchRequest& request, void (*run_thread)(void*), void* closu
 
 bool enter_kernel(long most_threads, long, long) {
   if (current == nullptr) {
+    Site* site = checked && host != nullptr ? host->trail.host_site(CUCPU_CALLER)->caller : here();
     report_and_exit(
-        Finding{Kind::kBadLaunch, place_of(here()), "this kernel is called like a plain function"}
+        Finding{Kind::kBadLaunch, place_of(site), "this kernel is called like a plain function"}
             .advise("launch it with kernel<<<blocks, threads>>>(arguments)"));
   }
   Launch& launch = *active_launch;

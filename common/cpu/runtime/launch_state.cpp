@@ -55,8 +55,9 @@ void LaunchFindings::report_all() {
   const bool diverged = report_kind(Kind::kBarrierDivergence);
   // A missing guard makes threads collide before one of them leaves the array.
   if (!diverged && (!fault_ || fault_follows_junk_)) {
-    if (!report_kind(Kind::kMissingSync)) report_kind(Kind::kRace);
-    report_kind(Kind::kUninitialized);
+    const bool explained = report_kind(Kind::kMissingSync) || report_kind(Kind::kRace) ||
+                           report_kind(Kind::kUninitialized);
+    if (explained) return;
   }
   if (fault_) report(*fault_);
 }
@@ -107,7 +108,7 @@ Site* calling_site(uintptr_t pc) {
 
 void fail_thread(Finding finding, cudaError_t code) {
   current->unwritten.conclude();
-  active_launch->fail(std::move(finding), code, current->used_junk);
+  active_launch->fail(std::move(finding), code, current->used_junk_integer);
   current->block->abandon_thread();
 }
 

@@ -49,7 +49,7 @@ struct Launch {
   std::atomic<bool> entered = false;
   std::mutex mutex = {};  // For the workers of an unchecked launch.
 
-  bool warned_of_lockstep = false;
+  bool diverged = false, warned_of_lockstep = false;
   size_t static_shared_bytes = 0;
   std::vector<std::pair<Region*, Variable>> renamed = {};  // With their names outside the kernel.
   std::vector<Variable> host_arguments = {};  // Pointer parameters that lead to no CUDA memory.

@@ -88,7 +88,8 @@ struct ThreadRecord {
   bool fenced = false;
   bool read_junk = false;  // Since the last barrier.
   bool used_junk = false;
-  bool spread_junk = false;  // It stored or printed something after reading junk.
+  bool used_junk_integer = false;  // Or a pointer: either can lead to a fault.
+  bool spread_junk = false;        // It stored or printed something after reading junk.
 
   uintptr_t last_read = 0;
   Site* last_read_site = nullptr;

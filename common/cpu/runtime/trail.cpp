@@ -37,6 +37,14 @@ void Trail::declare(const Variable& local) {
   }
 }
 
+const char* Trail::owner_of(const Variable& memory) const {
+  for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
+    if (local->bytes < sizeof(uintptr_t) || local->bytes != local->shape->element_bytes) continue;
+    if (*reinterpret_cast<uintptr_t*>(local->begin) == memory.begin) return local->name;
+  }
+  return nullptr;
+}
+
 const Variable* Trail::local_at(uintptr_t address) const {
   const auto found = std::find_if(locals_.rbegin(), locals_.rend(),
                                   [&](const Variable& local) { return local.holds(address); });

@@ -58,6 +58,8 @@ class Trail {
 
   void declare(const Variable& local);
   const Variable* local_at(uintptr_t address) const;
+  // The name of the newest local that points to `memory`, or null.
+  const char* owner_of(const Variable& memory) const;
 
  private:
   static constexpr size_t kDeepestPath = 16;  // Recursion must not make sites without end.

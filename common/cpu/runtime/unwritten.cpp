@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 
+#include "host.h"
 #include "launch_state.h"
 
 namespace cucpu {
@@ -32,6 +33,7 @@ void clear_invalid_flag() {
 void report_use(const UnwrittenRead& read) {
   if (current != nullptr) {
     current->used_junk = true;
+    current->used_junk_integer |= read.used_unless_copied;
     if (!active_launch->findings.is_first_at(read.site)) return;
   }
   const Region* region = read.region;
@@ -62,7 +64,7 @@ void UnwrittenReads::on_read(UnwrittenRead read, bool local) {
   const Shape::Element element = read.variable.shape->element;
   const bool record = element == Shape::kRecord || element == Shape::kConstructed;
   read.used_unless_copied =
-      element != Shape::kFloat && read.bytes <= 8 &&
+      !read.only_arithmetic_counts && element != Shape::kFloat && read.bytes <= 8 &&
       (!record || (!local && read.bytes == 4 && read.variable.shape->element_bytes > 4));
   if (suspects_.empty()) {
     clear_invalid_flag();
@@ -82,11 +84,25 @@ void UnwrittenReads::poll() {
     const UnwrittenRead used = suspects_.back();
     suspects_.pop_back();
     report_use(used);
+  } else if (current == nullptr && suspects_.back().used_unless_copied &&
+             on_host_stack(suspects_.back().address) &&
+             suspects_.back().variable.bytes == suspects_.back().bytes) {
+    report_use(suspects_.back());  // Such as a pointer that goes to a kernel unallocated.
+    suspects_.pop_back();
   } else if (store_.address != 0) {
     // A narrow copy fills only half a word, so the first bytes decide.
     const auto* stored = reinterpret_cast<const uint8_t*>(store_.address);
-    if (*stored == 0xA5 || is_poison(store_.address) ||
-        (suspects_.back().bytes == 1 && *stored == 0x7F)) {
+    const bool same = *stored == 0xA5 || (suspects_.back().bytes == 1 && *stored == 0x7F);
+    if (store_.address == suspects_.back().address && suspects_.back().used_unless_copied) {
+      report_use(suspects_.back());  // `x += y` is no copy, even if it changes nothing.
+      suspects_.pop_back();
+    } else if (same) {
+      // Padding may travel through memory, but a variable that is a kernel's result must be set.
+      const UnwrittenRead& last = suspects_.back();
+      if (last.region == nullptr && last.variable.shape->element < Shape::kRecord &&
+          store_.region != nullptr && store_.region->space != Space::kShared) {
+        report_use(last);
+      }
       const auto copied = std::find_if(suspects_.rbegin(), suspects_.rend(),
                                        [](const auto& read) { return read.used_unless_copied; });
       if (copied != suspects_.rend()) copied->used_unless_copied = false;

@@ -17,6 +17,7 @@ struct UnwrittenRead {
   Region* region;  // Null for a local variable and for the host's heap.
   uintptr_t address;
   size_t bytes;
+  bool only_arithmetic_counts = false;
   bool used_unless_copied = false;
 };
 

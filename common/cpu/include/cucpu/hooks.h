@@ -17,6 +17,7 @@ struct Shape {
   Size element_bytes = 0;  // Zero if unknown.
   Element element = kOther;
   Size extents[kMostDimensions] = {};  // Outermost first, then zeros.
+  Size alignment = 1;
 };
 
 template <typename T>
@@ -28,7 +29,8 @@ constexpr Shape shape_of() {
           : std::is_scalar_v<Element>     ? Shape::kOther
           : std::is_trivial_v<Element>    ? Shape::kRecord
                                           : Shape::kConstructed,
-          {std::extent_v<T, 0>, std::extent_v<T, 1>, std::extent_v<T, 2>, std::extent_v<T, 3>}};
+          {std::extent_v<T, 0>, std::extent_v<T, 1>, std::extent_v<T, 2>, std::extent_v<T, 3>},
+          alignof(Element)};
 }
 
 // The second form is for complete types, which leaves out void and functions.
@@ -55,6 +57,7 @@ void return_early();
 // Takes the kernel's __launch_bounds__. True in the one thread that should name the parameters.
 bool enter_kernel(long most_threads = 0, long least_blocks = 0, long most_cluster_blocks = 0);
 void name_pointer(Address pointer, const char* name, const Shape* shape);
+void name_reference(Address target, const char* name);
 void name_members(Address record, Size bytes, const char* name);
 void name_next_allocation(const char* name);
 
@@ -84,6 +87,36 @@ void name_parameter(T value, const char* name) {
 template <typename T, std::enable_if_t<!kPlainValue<T>, int> = 0>
 void name_parameter(const T& value, const char* name) {
   name_members(__builtin_addressof(value), sizeof value, name);
+}
+
+// `std::vector<int> f(Size);` turns out to declare a function.
+template <typename T>
+__attribute__((always_inline)) inline void declare_owner(T& owner, const char* name) {
+  if constexpr (!std::is_function_v<T>) {
+    declare_local(__builtin_addressof(owner), sizeof owner, name, &kShapeOf<T>, true);
+  }
+}
+
+// g++ does not instrument a struct that is a call's argument or result. So an element that is an
+// argument has its bounds checked, and a result is copied from a temporary in plain sight.
+void check_bounds(Address address, Size bytes);
+
+template <typename T>
+__attribute__((always_inline)) constexpr T&& in_bounds(T&& element) {
+  if constexpr (std::is_class_v<std::remove_reference_t<T>>) {
+    if (!__builtin_is_constant_evaluated())
+      check_bounds(__builtin_addressof(element), sizeof element);
+  }
+  return static_cast<T&&>(element);
+}
+
+template <typename T, std::enable_if_t<std::is_scalar_v<T>, int> = 0>
+__attribute__((always_inline)) constexpr T visible(T result) {
+  return result;
+}
+template <typename T, std::enable_if_t<!std::is_scalar_v<std::decay_t<T>>, int> = 0>
+__attribute__((always_inline)) constexpr T&& visible(T&& result) {
+  return static_cast<T&&>(result);
 }
 
 template <typename Pointer>

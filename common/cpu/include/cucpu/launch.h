@@ -26,7 +26,7 @@ struct LaunchRequest {
 void launch(const LaunchRequest& request, void (*run)(void*), void* closure, Size closure_bytes);
 
 template <typename Kernel, typename... Arguments>
-void launch_with(const LaunchRequest& request, Kernel kernel, Arguments&... arguments) {
+void launch_with(const LaunchRequest& request, Kernel kernel, Arguments&&... arguments) {
   auto thread = [kernel, arguments...]() mutable { kernel(arguments...); };
   launch(
       request, [](void* closure) { (*static_cast<decltype(thread)*>(closure))(); }, &thread,
@@ -45,6 +45,17 @@ struct DeducingLauncher {
   }
 };
 
+// A reference parameter keeps pointing at the original, as it does on a GPU.
+template <typename T>
+struct Reference {
+  explicit Reference(T& target) : pointer(__builtin_addressof(target)) {}
+  operator T&() const { return *pointer; }
+  T* pointer;
+};
+template <typename T>
+using Stored =
+    std::conditional_t<std::is_lvalue_reference_v<T>, Reference<std::remove_reference_t<T>>, T&>;
+
 // For a kernel whose parameters are known, so that 0 and {...} convert as in a plain call.
 template <typename Call, typename... Parameters>
 struct TypedLauncher {
@@ -52,7 +63,9 @@ struct TypedLauncher {
   Call call;
   void (*kernel)(Parameters...);
 
-  void operator()(Parameters... arguments) const { launch_with(request, kernel, arguments...); }
+  void operator()(Parameters... arguments) const {
+    launch_with(request, kernel, Stored<Parameters>(arguments)...);
+  }
 
   // Default arguments are known only to a call by name.
   template <typename... Arguments,
