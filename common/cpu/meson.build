@@ -32,7 +32,7 @@ if not cpp.has_header('backtrace.h')
 endif
 runtime_args = cpp.get_supported_arguments('-fno-gnu-unique') + [
   '-ftls-model=local-exec',
-  '-fno-strict-aliasing',
+  
   '-fwrapv',
   '-DCUCPU_READ_ONLY=',
   '-DCUCPU_REMOVED(advice)=',
@@ -60,6 +60,7 @@ runtime_parts = static_library(
   'runtime/kernel_attributes.cpp',
   'runtime/launch.cpp',
   'runtime/launch_state.cpp',
+  'runtime/long_runs.cpp',
   'runtime/memory.cpp',
   'runtime/ordering.cpp',
   'runtime/process.cpp',
@@ -96,8 +97,8 @@ runtime_joined = custom_target(
   input: [runtime_parts, runtime_report],
   output: 'cucpu_runtime_joined.o',
   command: cpp.cmd_array() + [
-    '-r', '-nostdlib', '-no-pie', '-Wl,--force-group-allocation', '-o', '@OUTPUT@',
-    '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-lbacktrace',
+    '-r', '-nostdlib', '-Wl,--force-group-allocation', '-o', '@OUTPUT@',
+    '-Wl,--wrap=dl_iterate_phdr', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-lbacktrace',
   ],
 )
 

@@ -1,1 +1,29 @@
-# Unit tests of the CPU back end.
+# Unit tests of the CPU back end. The tests that build and run programs are the test_*.py files.
+test(
+  'unit tests',
+  executable(
+    'cpu_unit_tests',
+    'unit_tests.cpp',
+    '../../common/cpu/runtime/request_cost.cpp',
+    '../../common/cpu/runtime/small_float.cpp',
+    include_directories: [cucpu_include, cucpu_compiler_include, cucpu_runtime_include],
+    link_with: cucpu_translator,
+    dependencies: doctest_dep,
+    override_options: 'optimization=0',
+    build_by_default: false,
+  ),
+  suite: 'cpu',
+)
+
+if cpp.get_id() == 'clang'
+  fuzzing = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all', '-g']
+  executable(
+    'fuzz_translator',
+    'fuzz_translator.cpp',
+    cucpu_translator_sources,
+    include_directories: cucpu_compiler_include,
+    cpp_args: fuzzing,
+    link_args: fuzzing,
+    build_by_default: false,
+  )
+endif

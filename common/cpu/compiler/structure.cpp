@@ -1,5 +1,6 @@
 // Walks namespaces, classes, functions and statements.
 #include <algorithm>
+#include <set>
 
 #include "unit.h"
 
@@ -58,6 +59,7 @@ class Walker {
           (head.member_initializers && (source_.is_word(i - 1) || source_.is(i - 1, ">")));
       if (!initializer && head.parameters != kNone) {
         if (head.kernel) announce_kernel(begin, head.parameters, i);
+        if (!head.kernel && !head.device) announce_host_function(begin, head.parameters - 1, i);
         function_body(i, head.kernel || head.device);
         return after;
       }
@@ -72,7 +74,7 @@ class Walker {
     return end;
   }
 
-  size_t read_head(size_t i, Head& head) const {
+  size_t read_head(size_t i, Head& head) {
     if (const size_t after = skip_attribute(source_, i); after != i) return after;
     if (source_.is(i, "decltype")) return source_.skip(i + 1);
     if (source_.is(i, "operator")) {
@@ -82,7 +84,10 @@ class Walker {
     if (source_.is(i, "<") && source_.is_word(i - 1) && source_.skip_angles(i) != kNone) {
       return source_.skip_angles(i);
     }
-    if (source_.is(i, "(") && head.parameters == kNone) head.parameters = i;
+    if (source_.is(i, "(") && head.parameters == kNone) {
+      head.parameters = i;
+      if (head.device) device_functions_.insert(source_[i - 1].text);
+    }
     head.scope |= source_.is(i, "namespace");
     head.record |= source_.is_any(i, {"struct", "class", "union"});
     head.assigned |= source_.is(i, "=");
@@ -105,6 +110,21 @@ class Walker {
           .append(");");
     }
     source_.append(body, text + " }");
+  }
+
+  // nvcc refuses a kernel that calls such a function. Constructors and destructors are spared,
+  // because each thread here gets its own copy of the arguments.
+  void announce_host_function(size_t begin, size_t name, size_t body) {
+    const bool has_result =
+        name > begin && (source_.is_word(name - 1) || source_.is_any(name - 1, {"*", "&", ">"})) &&
+        !source_.is_any(name - 1, {"explicit", "inline", "operator"});
+    if (!unit_.checked || !is_cuda_ || !has_result || !source_.is_word(name) ||
+        source_.find(begin, name, "constexpr") < name ||
+        device_functions_.contains(source_[name].text)) {
+      return;
+    }
+    source_.append(
+        body, " " + hook("enter_host_function(" + string_literal(source_[name].text) + ")") + ";");
   }
 
   size_t function_body(size_t open, bool on_device) {
@@ -236,6 +256,11 @@ class Walker {
 
   Unit& unit_;
   Source& source_;
+  // In a .cpp file the qualifiers are gone, so all functions look like the host's.
+  bool is_cuda_ = std::ranges::any_of(source_.files(), [](const SourceFile& file) {
+    return file.name.ends_with("cucpu/launch.h");
+  });
+  std::set<std::string_view> device_functions_;
   size_t lambdas_seen_to_ = 0;
   int depth_ = 0;
   bool too_deep_ = false;

@@ -16,15 +16,15 @@ struct row_major;
 struct col_major;
 enum layout_t { mem_row_major, mem_col_major };
 
-template <typename Use, int M, int N, int K, typename T, typename Layout = void>
+template <typename Use, int kM, int kN, int kK, typename T, typename Layout = void>
 struct fragment {
   static constexpr bool kIsSum = std::is_same_v<Use, accumulator>;
-  static constexpr int kRows = std::is_same_v<Use, matrix_b> ? K : M;
-  static constexpr int kColumns = std::is_same_v<Use, matrix_a> ? K : N;
+  static constexpr int kRows = std::is_same_v<Use, matrix_b> ? kK : kM;
+  static constexpr int kColumns = std::is_same_v<Use, matrix_a> ? kK : kN;
   static_assert(std::is_same_v<T, __half> ||
                     std::is_same_v<T, std::conditional_t<kIsSum, float, __nv_bfloat16>>,
                 "unsupported: the CPU back end runs WMMA only on half and bfloat16");
-  static_assert(K == 16 && M * N == 256 && M >= 8 && N >= 8,
+  static_assert(kK == 16 && kM * kN == 256 && kM >= 8 && kN >= 8,
                 "WMMA has the shapes 16x16x16, 32x8x16 and 8x32x16");
   static_assert(
       kIsSum == std::is_void_v<Layout>,
@@ -53,14 +53,14 @@ struct fragment {
   }
 };
 
-template <typename Use, int M, int N, int K, typename T, typename Layout>
-void fill_fragment(fragment<Use, M, N, K, T, Layout>& f, const std::common_type_t<T>& value) {
+template <typename Use, int kM, int kN, int kK, typename T, typename Layout>
+void fill_fragment(fragment<Use, kM, kN, kK, T, Layout>& f, const std::common_type_t<T>& value) {
   for (T& element : f.x) element = value;
 }
 
-template <typename Use, int M, int N, int K, typename T, typename Layout,
+template <typename Use, int kM, int kN, int kK, typename T, typename Layout,
           std::enable_if_t<!std::is_void_v<Layout>, int> = 0>
-void load_matrix_sync(fragment<Use, M, N, K, T, Layout>& f, const std::common_type_t<T>* memory,
+void load_matrix_sync(fragment<Use, kM, kN, kK, T, Layout>& f, const std::common_type_t<T>* memory,
                       unsigned stride) {
   cucpu::load_fragment(f.describe(mem_row_major), memory, stride);
   constexpr int kDistinct = std::remove_reference_t<decltype(f)>::kRows *
@@ -68,24 +68,24 @@ void load_matrix_sync(fragment<Use, M, N, K, T, Layout>& f, const std::common_ty
   __builtin_memset(static_cast<void*>(f.x + kDistinct), 0, sizeof f.x - kDistinct * sizeof(T));
 }
 
-template <int M, int N, int K, typename T>
-void load_matrix_sync(fragment<accumulator, M, N, K, T>& f, const std::common_type_t<T>* memory,
+template <int kM, int kN, int kK, typename T>
+void load_matrix_sync(fragment<accumulator, kM, kN, kK, T>& f, const std::common_type_t<T>* memory,
                       unsigned stride, layout_t layout) {
   cucpu::load_fragment(f.describe(layout), memory, stride);
 }
 
-template <int M, int N, int K, typename T>
-void store_matrix_sync(std::common_type_t<T>* memory, const fragment<accumulator, M, N, K, T>& f,
+template <int kM, int kN, int kK, typename T>
+void store_matrix_sync(std::common_type_t<T>* memory, const fragment<accumulator, kM, kN, kK, T>& f,
                        unsigned stride, layout_t layout) {
   cucpu::store_fragment(f.describe(layout), memory, stride);
 }
 
-template <int M, int N, int K, typename D, typename T, typename LayoutA, typename LayoutB,
+template <int kM, int kN, int kK, typename D, typename T, typename LayoutA, typename LayoutB,
           typename C>
-void mma_sync(fragment<accumulator, M, N, K, D>& d,
-              const fragment<matrix_a, M, N, K, T, LayoutA>& a,
-              const fragment<matrix_b, M, N, K, T, LayoutB>& b,
-              const fragment<accumulator, M, N, K, C>& c) {
+void mma_sync(fragment<accumulator, kM, kN, kK, D>& d,
+              const fragment<matrix_a, kM, kN, kK, T, LayoutA>& a,
+              const fragment<matrix_b, kM, kN, kK, T, LayoutB>& b,
+              const fragment<accumulator, kM, kN, kK, C>& c) {
   cucpu::multiply_fragments(d.describe(mem_row_major), a.describe(mem_row_major),
                             b.describe(mem_row_major), c.describe(mem_row_major));
 }

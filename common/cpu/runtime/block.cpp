@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "access.h"
-#include "launch_state.h"
+#include "long_runs.h"
 
 namespace cucpu {
 namespace {
@@ -12,6 +12,9 @@ namespace context = boost::context;
 
 // A lane's accesses wait in memory for those of the other lanes. This bounds how many.
 constexpr int kAccessesPerTurn = 16384;
+
+// A switch takes as long as several steps, and the hang limit should be reached in seconds.
+constexpr int kStepsPerSwitch = 4;
 
 // Hands a fiber the stack that its Thread already owns.
 struct OwnStack {
@@ -98,6 +101,7 @@ void Block::wait(State state) {
   Thread& thread = *current;
   if (thread.unsettled && state != State::kEnded) settle(thread);
   lanes_[thread.index].state = state;
+  steps += kStepsPerSwitch;
   thread.scheduler = std::move(thread.scheduler).resume();
   if (thread.unsettled) clear_invalid_flag();  // Another thread may have raised it.
 }
@@ -205,7 +209,7 @@ bool Block::hold_meetings(unsigned warp) {
       lanes[lane].mask = present;
     });
     if (checked && (meeting == Meeting::kSyncWarp || meeting == Meeting::kMatrix)) {
-      launch_->ordering.synchronize_warp(warp, present, present == alive);
+      launch_->ordering.synchronize_warp(warp, present, (mask & existing) == existing);
     }
     wake(warp, present);
     held = true;

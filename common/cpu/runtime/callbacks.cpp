@@ -5,12 +5,10 @@
 
 #include "access.h"
 #include "host.h"
+#include "long_runs.h"
 
 namespace cucpu {
 namespace {
-
-// A host loop is endless after this many times the kernels' step limit, in turns.
-constexpr uint64_t kHostPatience = 8;
 
 [[gnu::always_inline]] inline void on_access(Access::Type type, Address address, size_t bytes,
                                              unsigned piece, uintptr_t pc) {
@@ -93,12 +91,7 @@ void next_turn(int depth) {
     thread->trail.next_turn(depth, CUCPU_CALLER);
   } else if (host != nullptr) {
     const uint64_t turns = host->trail.next_turn(depth, CUCPU_CALLER);
-    if (turns % 65536 != 0 || turns < kHostPatience * settings().hang_steps) return;
-    host->unwritten.conclude();
-    report_and_exit(
-        Finding{Kind::kHang, place_of(host->trail.host_site(CUCPU_CALLER)),
-                text("the host never leaves this loop: it was stopped after ", turns, " turns")}
-            .advise("check that each turn moves towards the loop's end"));
+    if (turns % 65536 == 0) check_host_loop(turns, CUCPU_CALLER);
   }
 }
 
@@ -117,6 +110,17 @@ void check_bounds(Address element, Size bytes) {
   if (site->region == nullptr || !site->region->admits(address, bytes)) {
     find_region({Access::kRead, address, bytes, site});
   }
+}
+
+void enter_host_function(const char* name) {
+  if (current == nullptr) return;
+  Site* site = calling_site(CUCPU_CALLER);
+  fail_thread(
+      Finding{Kind::kCrash, place_of(site->caller),
+              text(who(), " calls ", name, ", a function of the host, which nvcc would refuse")}
+          .note(place_of(site),
+                "write __device__ before it, or __host__ __device__ if both sides call it"),
+      cudaErrorLaunchFailure);
 }
 
 void return_early() {

@@ -7,6 +7,7 @@
 #include "host.h"
 
 extern "C" char __executable_start, end;
+extern "C" decltype(dl_iterate_phdr) __real_dl_iterate_phdr;  // See sites.cpp.
 
 namespace cucpu {
 namespace {
@@ -28,7 +29,7 @@ bool is_read_only(uintptr_t address) {
       }
       return 0;
     };
-    dl_iterate_phdr(on_object, found);
+    __real_dl_iterate_phdr(on_object, found);
     return found;
   }();
   return std::any_of(segments->begin(), segments->end(),

@@ -1,19 +1,14 @@
 // Checks a launch's configuration and runs its blocks.
 #include <sched.h>
 
-#include <chrono>
 #include <thread>
 
 #include "api.h"
 #include "host.h"
-#include "launch_state.h"
+#include "long_runs.h"
 
 namespace cucpu {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-constexpr double kLongRunSeconds = 60;
 
 std::optional<Finding> check_configuration(const LaunchRequest& request) {
   const auto& [grid, block, shared_bytes, stream] = request.config;
@@ -55,30 +50,12 @@ std::optional<Finding> check_configuration(const LaunchRequest& request) {
   return {};
 }
 
-// Says once that the run will be long, as soon as the first blocks show it.
-void forecast(const Launch& launch, uint64_t blocks_done, Clock::time_point start) {
-  static const Clock::time_point first_start = start;
-  static bool told = false;
-  if (told) return;
-  const Clock::time_point now = Clock::now();
-  const double spent = std::chrono::duration<double>(now - start).count();
-  const double left = spent / double(blocks_done) * double(launch.blocks() - blocks_done);
-  const double so_far = std::chrono::duration<double>(now - first_start).count();
-  if (so_far < 0.5 || (spent < 0.5 ? so_far : so_far + left) < kLongRunSeconds) return;
-  told = true;
-  print_notice(launch.place(),
-               text("with every access checked, this run takes ", int64_t((so_far + left) / 60),
-                    " min or more. Choose smaller sizes, or use `workbook run --unchecked`, which "
-                    "skips the checks and uses all cores"));
-}
-
 void run_checked(Launch& launch, const Stream& stream) {
-  const uint64_t host_steps = steps;
+  const uint64_t host_steps = steps, host_limit = step_limit;
   const Clock::time_point start = Clock::now();
   launch.ordering.begin_launch(stream.view);
   for (uint64_t number = 0; number < launch.blocks() && launch.error == cudaSuccess; ++number) {
-    steps = 0;
-    step_limit = settings().hang_steps;
+    start_counting_steps();
     launch.ordering.begin_block();
     prepare_shared_memory(launch);
     if (launch.counters)
@@ -87,7 +64,7 @@ void run_checked(Launch& launch, const Stream& stream) {
     forecast(launch, number + 1, start);
   }
   steps = host_steps;
-  step_limit = UINT64_MAX;
+  step_limit = host_limit;
 }
 
 void run_unchecked(Launch& launch) {

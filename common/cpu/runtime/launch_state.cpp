@@ -2,21 +2,12 @@
 
 #include <algorithm>
 
-#include "report.h"
-
 namespace cucpu {
 
 Launch* active_launch = nullptr;
 Site* junk_copied_to_host_at = nullptr;
-constinit thread_local uint64_t steps = 0;
-constinit thread_local uint64_t step_limit = UINT64_MAX;
 
 namespace {
-
-// Past the step limit, a loop with fewer turns than this is taken for honest work. Past many times
-// the limit, nothing is.
-constexpr uint64_t kEndlessTurns = 2048;
-constexpr uint64_t kLimitsOfGrace = 20;
 
 std::string name_index(uint64_t index, dim3 size) {
   const uint3 at = coordinates(index, size);
@@ -110,33 +101,6 @@ void fail_thread(Finding finding, cudaError_t code) {
   current->unwritten.conclude();
   active_launch->fail(std::move(finding), code, current->used_junk_integer);
   current->block->abandon_thread();
-}
-
-void on_step_limit(uintptr_t pc) {
-  const uint64_t limit = settings().hang_steps;
-  const Thread& thread = *current;
-  const Trail::Loop* loop = thread.trail.longest_loop();
-  if (loop != nullptr && loop->turns < kEndlessTurns && steps < kLimitsOfGrace * limit) {
-    step_limit += limit / 16 + 1;
-    return;
-  }
-  const Place place =
-      place_of(loop != nullptr ? thread.trail.site_of(*loop) : thread.trail.device_site(pc));
-  const bool waits = thread.polls >= kEndlessTurns;
-  if (waits && !thread.polls_lock && thread.block->number() + 1 < active_launch->blocks() &&
-      the<Memory>().find(thread.polled[0])->space != Space::kShared) {
-    exit_on_unsupported(place,
-                        "a block that waits for a later block, as blocks run one by one here");
-  }
-  Finding finding{Kind::kHang, place, text(who(), " never leaves this loop")};
-  if (loop != nullptr) finding.message += text(": it was stopped after ", loop->turns, " turns");
-  finding.advise(waits
-                     ? "it waits for a value that no other thread ever stores"
-                     : "check that each turn moves towards the loop's end: a step of 0, the wrong "
-                       "variable or an unsigned `i >= 0` never gets there");
-  finding.advise(text("if the loop is only long, set CUCPU_HANG_STEPS above ", limit,
-                      " or use `workbook run --unchecked`"));
-  fail_thread(std::move(finding), cudaErrorLaunchTimeout);
 }
 
 }  // namespace cucpu

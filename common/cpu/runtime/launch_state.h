@@ -86,9 +86,4 @@ void prepare_shared_memory(Launch& launch);
 // In kernel_attributes.cpp: a kernel that asks for too much shared memory does not start.
 void check_shared_limit(Launch& launch, uintptr_t pc_in_kernel);
 
-// Basic blocks of instrumented code that have run: in the block, or else on the host.
-extern constinit thread_local uint64_t steps;
-extern constinit thread_local uint64_t step_limit;
-void on_step_limit(uintptr_t pc);
-
 }  // namespace cucpu

@@ -42,8 +42,9 @@ class Ordering {
 
  private:
   size_t block_at(uint64_t at) const;
-  bool is_ordered_across_blocks(uint64_t at) const;
-  bool is_ordered_in_block(uint64_t at, unsigned other, unsigned thread) const;
+  [[gnu::pure]] bool is_ordered_across_blocks(uint64_t at) const;
+  [[gnu::pure, gnu::noinline]] bool is_ordered_in_block(uint64_t at, unsigned other,
+                                                        unsigned thread) const;
 
   // Epochs.
   uint64_t barrier_ = 0, block_start_ = 0, launch_start_ = 0, finished_before_ = 0;

@@ -8,6 +8,7 @@
 #include "access.h"
 #include "api.h"
 #include "host.h"
+#include "long_runs.h"
 
 namespace cucpu {
 namespace {

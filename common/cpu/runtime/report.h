@@ -13,7 +13,7 @@ namespace cucpu {
 struct Settings {
   const char* report_path = nullptr;
   bool quiet = false;
-  uint64_t hang_steps = 150'000'000;
+  uint64_t hang_steps = 60'000'000;
   std::optional<uint3> traced_block;
   std::vector<cudaDeviceProp> devices;
 };

@@ -13,6 +13,10 @@
 
 extern "C" char __executable_start, etext;
 
+// The build points libbacktrace's search for shared libraries here. Their lines are never shown,
+// and reading the C library's, where they are installed, takes longer than most programs run.
+extern "C" int __wrap_dl_iterate_phdr(void*, void*) { return 0; }
+
 namespace cucpu {
 
 Site* site_cache[kSiteCacheSize];

@@ -7,7 +7,8 @@
 
 #include "synchronization.h"
 
-// The templates take two different types. The plain functions win over std::min and std::max.
+// As templates they give way to a program's own min and max. Those for one type are more
+// specialised than std::min and std::max, and win over them.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and operators.
 #define CUCPU_EXTREME(name, compare)                                                        \
   template <typename A, typename B,                                                         \
@@ -17,9 +18,15 @@
   constexpr auto name(A a, B b) {                                                           \
     return b compare a || a != a ? b : a;                                                   \
   }
-#define CUCPU_EXTREMES_OF(T)                                    \
-  constexpr T min(T a, T b) { return b < a || a != a ? b : a; } \
-  constexpr T max(T a, T b) { return b > a || a != a ? b : a; }
+#define CUCPU_EXTREMES_OF(T)        \
+  template <typename = void>        \
+  constexpr T min(T a, T b) {       \
+    return b < a || a != a ? b : a; \
+  }                                 \
+  template <typename = void>        \
+  constexpr T max(T a, T b) {       \
+    return b > a || a != a ? b : a; \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 CUCPU_EXTREME(min, <)
 CUCPU_EXTREME(max, >)

@@ -35,14 +35,17 @@ inline cudaMemLocation location_of(int device) {
 }
 }  // namespace cucpu
 
+// As templates, these two leave a braced cudaMemLocation to the new forms.
+template <typename Device, decltype(Device{} + 0) = 0>
 CUCPU_REMOVED("pass a cudaMemLocation and flags in place of the device's number")
-inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, Device device,
                                         cudaStream_t stream = nullptr) {
   return cudaMemPrefetchAsync(pointer, bytes, cucpu::location_of(device), 0, stream);
 }
 
+template <typename Device, decltype(Device{} + 0) = 0>
 CUCPU_REMOVED("pass a cudaMemLocation in place of the device's number")
-inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
-                                 int device) {
+inline cudaError_t
+    cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, Device device) {
   return cudaMemAdvise(pointer, bytes, advice, cucpu::location_of(device));
 }

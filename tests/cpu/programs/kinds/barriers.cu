@@ -103,3 +103,5 @@ __global__ void long_nest(int* out) {
   *out = s;
 }
 LEGAL(long_but_honest) { int* o = counting<int>(1); long_nest<<<1, 1>>>(o); sync_ok(); EXPECT(*o == 2250000); }
+__global__ void walk(const float* a, float* b, int n) { for (int i = 0; i < n; i++) b[i] += a[i]; }
+LEGAL(one_thread_walks_a_long_array) { walk<<<1, 1>>>(counting(1 << 21), counting(1 << 21), 1 << 21); sync_ok(); }

@@ -169,3 +169,19 @@ LEGAL(errors_and_host_idioms) {
   thread([&] { outer::inner::set<<<1, 1>>>(&owner->value); cudaDeviceSynchronize(); }).join();
   EXPECT(owner->value == 7);
 }
+
+long min(long a, long b) { return a < b ? a : b; }
+struct Owner {
+  float* p = fresh(1);
+  Owner() = default;
+  Owner(const Owner& other) : p(other.p) {}
+  ~Owner() { p = nullptr; }
+  __device__ float& at();
+};
+__device__ float& Owner::at() { return *p; }
+__global__ void by_value(Owner o, int& managed, const int* v) { o.at() = 1; managed = max(v[1], v[2]); }
+LEGAL(own_min_owner_and_managed_reference) {
+  int* p = counting<int>(3);
+  by_value<<<1, 1>>>(Owner(), *p, p);
+  EXPECT(after(p) == 2 && min(1L, 2L) == 1 && max(size_t(1), size_t(2)) == 2 && max({1, 5, 2}) == 5);
+}

@@ -140,3 +140,6 @@ MISTAKE(huge_local_array, "crash", "stack") { float a[4096][4096]; a[0][0] = 1; 
 MISTAKE(uncaught_exception, "crash", "exception") { std::vector<int>(2).at(5); }  // <- uncaught_exception
 MISTAKE(host_assert, "crash", "host_size == 5") { assert(host_size == 5); }  // <- host_assert
 MISTAKE(device_assert, "crash", "thread 3") { asserts<<<1, 4>>>(3); EXPECT(cudaDeviceSynchronize() == cudaErrorAssert); }
+float square(float x) { return x * x; }
+__global__ void uses_helper(float* a) { *a = square(2); }  // <- helper_without_device
+MISTAKE(helper_without_device, "crash", "calls square") { uses_helper<<<1, 1>>>(fresh(1)); }

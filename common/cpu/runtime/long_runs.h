@@ -1,0 +1,28 @@
+// Tells an endless loop from a long run, and announces a long run early.
+#pragma once
+
+#include <chrono>
+#include <cmath>
+
+#include "launch_state.h"
+
+namespace cucpu {
+
+using Clock = std::chrono::steady_clock;
+
+// Some ten seconds' worth.
+inline constexpr uint64_t kLongHostSteps = 500'000'000;
+
+// Basic blocks of instrumented code that have run: in the block, or else on the host. Counting
+// them, and not seconds, makes a hang the same on every machine.
+extern constinit thread_local uint64_t steps;
+extern constinit thread_local uint64_t step_limit;
+
+// For a new block.
+void start_counting_steps();
+void on_step_limit(uintptr_t pc);
+void check_host_loop(uint64_t turns, uintptr_t pc);
+// After each block of a launch that began at `start`.
+void forecast(const Launch& launch, uint64_t blocks_done, Clock::time_point start);
+
+}  // namespace cucpu

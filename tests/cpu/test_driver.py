@@ -1,0 +1,145 @@
+"""cucpu's command line, its errors, and what it says of the CUDA that it leaves out."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from cpu.cpu_tools import COMPILERS, PROGRAMS, build_text, compile_with, run
+
+MAIN = "\nint main() {}\n"
+
+
+def try_text(cucpu, folder, text, *flags):
+    (folder / "a.cu").write_text(text)
+    return compile_with(cucpu, *flags, "-o", "a", "a.cu", cwd=folder)
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_program_of_several_files_under_awkward_names(cucpu, tmp_path, compiler):
+    folder = tmp_path / "Zoë's lab"
+    folder.mkdir()
+    files = {
+        "fill.cuh": "extern __device__ int step;\n"
+        "inline __device__ void put(int* p, int i) {\n  p[i] = step;\n}\n",
+        "kernel.cu": '\ufeff#include "fill.cuh"\r\n__device__ int step = STEP;\r\n'
+        "__global__ void k(int* p) { put(p, threadIdx.x); }\r\n"
+        "void fill(int* p, int n) { k<<<1, n>>>(p); }\r\n",
+        "size.c": "int size(void) { return 4; }\n",
+        "main.cpp": '#include <cuda_runtime.h>\n#include <cstdio>\nextern "C" int size();\n'
+        "void fill(int*, int);\nint main() { int* p; cudaMallocManaged(&p, 16); fill(p, size());"
+        'cudaDeviceSynchronize(); printf("%d", p[3]); fill(p, 5); }\n',
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    kernel = ["-DSTEP=7", "-c", "-MD", "-MF", "k.d", "-o", "k.o", "Zoë's lab/kernel.cu"]
+    link = ["-o", "program", "k.o", "Zoë's lab/main.cpp", "Zoë's lab/size.c"]
+    for arguments in (kernel, link):
+        result = compile_with(cucpu, "--cxx", compiler, *arguments, cwd=tmp_path)
+        assert (result.returncode, result.stderr) == (0, "")
+    assert "fill.cuh" in (tmp_path / "k.d").read_text()
+    result = run(tmp_path / "program")
+    assert result.stdout == "7"
+    assert result.stderr.startswith("Zoë's lab/fill.cuh:3: error: out-of-bounds: ")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "#include <cublas_v2.h>",
+        "#include <thrust/device_vector.h>",
+        "#include <cuda/barrier>",
+        '__global__ void k() { asm volatile("bar.sync 0;"); }',
+        "__global__ void child() {} __global__ void k() { child<<<1, 1>>>(); }",
+        "texture<float, 1> image;",
+        "void f() { cudaGraph_t graph; }",
+    ],
+)
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_an_unsupported_feature_is_not_the_programs_error(cucpu, tmp_path, line, compiler):
+    result = try_text(cucpu, tmp_path, "\n" + line + MAIN, "--cxx", compiler)
+    assert result.returncode == 4
+    assert result.stderr.startswith("a.cu:2: error: unsupported: ")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "cooperative_groups::this_grid().sync();",
+        "if (blockIdx.x == 1) flag = 1; while (!flag) {}",
+    ],
+)
+def test_an_unsupported_feature_met_at_run_time(cucpu, tmp_path, body):
+    text = (
+        "#include <cooperative_groups.h>\n__device__ volatile int flag;\n"
+        f"__global__ void k() {{ {body} }}\nint main() {{ k<<<2, 1>>>(); }}"
+    )
+    result = run(build_text(cucpu, text, tmp_path), CUCPU_HANG_STEPS="100000")
+    assert (result.status, result.findings) == (3, [])
+    assert [event["line"] for event in result.events("unsupported")] == [3]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("__global__ void k() { for (;;) { int a[2]; a[0] = missing; } }", "missing"),
+        ("__global__ void k(int*) {} void f() { k<<<1, 1>>>(1.5); }", "int"),
+        ("__global__ void k(int*) {} void f() { k<<<1, 1>>>(); }", "few arguments"),
+        ("__global__ void k() {} void f() { k<<<1, 1>>(); }", "a launch is written"),
+        ("__global__ void k() { __shared__ int s = 0; }", "cannot have an initial value"),
+        ("__global__ void k(int n) { __shared__ float s[n]; }", "error"),
+        ('#include "absent.h"', "absent.h"),
+    ],
+)
+def test_the_first_compile_error_is_in_the_users_file(cucpu, tmp_path, line, words):
+    result = try_text(cucpu, tmp_path, "\n" + line + MAIN)
+    first = next(message for message in result.stderr.splitlines() if "error" in message)
+    assert (result.returncode, first[:7]) == (1, "a.cu:2:")
+    assert words in first
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_names_that_cuda_13_removed_run_with_a_warning(cucpu, tmp_path, compiler):
+    text = """int main() {
+      cudaDeviceProp p; cudaGetDeviceProperties(&p, 0); cudaDeviceProp copy = p;
+      printf("%d", copy.memoryClockRate);
+      return cudaThreadSynchronize(); }"""
+    result = try_text(cucpu, tmp_path, text, "--cxx", compiler)
+    warnings = [line for line in result.stderr.splitlines() if "warning:" in line]
+    assert {line[:7] for line in warnings} == {"a.cu:3:", "a.cu:4:"}
+    assert "cudaDevAttrMemoryClockRate" in warnings[0]
+    assert "use cudaDeviceSynchronize" in warnings[-1]
+    assert run(tmp_path / "a").stdout == "2619000"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["-o", "a"], 2, "no input"),
+        (["-o", "a", "absent.cu"], 2, "no such file"),
+        (["-o", "a.cu", "a.cu"], 2, "would overwrite"),
+        (["--fast", "-o", "a", "a.cu"], 2, "unknown option"),
+        (["--cxx", "absent++", "-o", "a", "a.cu"], 3, "cannot run absent++"),
+        (["-lcublas", "-o", "a", "a.cu"], 4, "cuBLAS"),
+    ],
+)
+def test_exit_status(cucpu, tmp_path, arguments, status, words):
+    (tmp_path / "a.cu").write_text(MAIN)
+    result = compile_with(cucpu, *arguments, cwd=tmp_path)
+    assert (result.returncode, (tmp_path / "a.cu").read_text()) == (status, MAIN)
+    assert words in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
+def test_gdb_stops_in_a_chosen_thread(cucpu, tmp_path):
+    source = (PROGRAMS / "correct" / "early_return_before_barrier.cu").read_text()
+    commands = ["break 15 if threadIdx.x == 3 && blockIdx.x == 1", "run", "p col", "p aRow[2]"]
+    output = subprocess.run(
+        ["gdb", "-batch", *(f"-ex={c}" for c in commands), build_text(cucpu, source, tmp_path)],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if "ptrace" in output.stderr:
+        pytest.skip("this system does not allow debugging")
+    assert output.stdout.endswith("$1 = 3\n$2 = 1\n"), output.stderr

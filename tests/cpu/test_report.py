@@ -1,0 +1,129 @@
+"""The report's events and counters, and the environment's settings."""
+
+import json
+
+import pytest
+
+from cpu.cpu_tools import PROGRAMS, build, build_text, run
+
+PROGRAM = """#include <cucpu_control.h>
+__global__ void ragged(const float* p, float* out) {
+  __shared__ float s[32][32];
+  const int lane = threadIdx.x;
+  float sum = 0;
+  for (int k = 0; k < 8; ++k) if (k >= lane / 4) sum += p[k * 32 + lane];
+  s[lane][0] = sum;
+  __syncthreads();
+  for (int k = 0; k < 6; ++k) sum += s[k % 3][0];
+  if (lane < 5) out[lane] = sum;
+}
+int main(int argc, char**) {
+  float *p, *out, h[256] = {}, ms;
+  cudaEvent_t e;
+  cudaEventCreate(&e);
+  cudaMalloc(&p, sizeof h);
+  cudaMallocManaged(&out, argc > 1 ? 16 : 20);
+  cucpu::name_allocation(out, "C", 4);
+  cudaMemcpy(p, h, sizeof h, cudaMemcpyHostToDevice);
+  cudaMemPrefetchAsync(out, 16, {cudaMemLocationTypeHost}, 0);
+  ragged<<<1, 32>>>(p, out);
+  cucpu::checkpoint();
+  cudaEventRecord(e);
+  cudaDeviceSynchronize();
+  cudaEventElapsedTime(&ms, e, e);
+  for (int i = 0; i < 1000; ++i) ms += 1;
+  cucpu::checkpoint();
+  cudaFree(p);
+  cudaFree(out);
+}"""
+
+
+@pytest.fixture(scope="module")
+def program(cucpu, tmp_path_factory):
+    return build_text(cucpu, PROGRAM, tmp_path_factory.mktemp("report"))
+
+
+def pick(event, *keys):
+    return tuple(event[key] for key in keys)
+
+
+def test_each_call_is_logged_with_its_line(program):
+    result = run(program)
+    assert [pick(event, "event", "line") for event in result.report] == [
+        *[("alloc", 16), ("alloc", 17), ("copy", 19), ("prefetch", 20), ("launch", 21)],
+        *[("checkpoint", 0), ("event_record", 23), ("sync", 24), ("event_elapsed", 25)],
+        *[("checkpoint", 0), ("free", 28), ("free", 29)],
+    ]
+    assert pick(result.events("copy")[0], "direction", "bytes") == ("HtoD", 1024)
+    assert result.events("prefetch")[0]["device"] == -1
+    assert result.events("event_elapsed")[0]["milliseconds"] > 0
+    before, after = result.events("checkpoint")
+    assert (before["pending_work"], after["pending_work"]) == (True, False)
+    assert before["host_steps"] < 200 < 1000 < after["host_steps"]
+
+
+def test_lanes_that_skip_turns_of_a_loop_still_share_requests(program):
+    [launch] = run(program).events("launch")
+    assert [pick(row, "line", "requests", "cost", "ideal_cost") for row in launch["lines"]] == [
+        (6, 8, 20, 20),
+        (7, 1, 32, 1),
+        (9, 6, 6, 6),
+        (10, 1, 1, 1),
+    ]
+    keys = ["barriers", "distinct_shared_words_read", "storing_threads", "static_shared_bytes"]
+    assert pick(launch, *keys, "global_load_bytes") == (1, 3 * 32, 5, 4096, 4 * 144)
+
+
+def test_a_traced_block_reports_each_request(program):
+    requests = run(program, CUCPU_TRACE_BLOCK="0,0,0").events("request")
+    assert len(requests) == 16
+    assert pick(requests[-1], "array", "barriers_passed") == ("C", 1)
+    assert requests[-1]["offsets"] == [0, 4, 8, 12, 16] + [None] * 27
+    assert run(program, CUCPU_TRACE_BLOCK="1,0,0").events("request") == []
+
+
+def test_a_quiet_run_only_logs_its_findings_and_repeats_exactly(program):
+    first, second = (run(program, "short", CUCPU_QUIET="1") for _ in range(2))
+    assert (first.status, first.stderr) == (1, "")
+    assert "writes C[4], but C has 4 elements" in first.findings[0]["message"]
+    assert first.report == second.report
+
+
+def test_devices_come_from_the_environment(cucpu, tmp_path):
+    text = """int main() {
+      int count, clock; cudaDeviceProp p;
+      cudaGetDeviceCount(&count);
+      cudaGetDeviceProperties(&p, count - 1);
+      cudaDeviceGetAttribute(&clock, cudaDevAttrMemoryClockRate, count - 1);
+      printf("%d %s %d %d", count, p.name, p.multiProcessorCount, clock); }"""
+    program = build_text(cucpu, text, tmp_path)
+    assert run(program).stdout == "1 H100 (simulated on the CPU) 132 2619000"
+    devices = json.dumps([{}, {"name": "B", "memoryClockRate": 5}])
+    assert run(program, CUCPU_DEVICES=devices).stdout == "2 B 132 5"
+    broken = run(program, CUCPU_DEVICES="[3")
+    assert (broken.status, "CUCPU_DEVICES" in broken.stderr) == (3, True)
+
+
+def test_asynchronous_copies_and_tensor_cores_are_counted(cucpu, tmp_path):
+    def first_launch(name):
+        return run(build(cucpu, PROGRAMS / "features" / name, tmp_path)).events("launch")[0]
+
+    keys = ["async_copy_bytes", "global_load_bytes", "shared_load_bytes_during_copies"]
+    assert pick(first_launch("pipeline_double_buffer.cu"), *keys) == (4004, 251 * 16, 4096)
+    keys = ["mma_operations", "tensor_multiply_adds", "global_load_bytes", "global_store_bytes"]
+    assert pick(first_launch("wmma_shapes_and_layouts.cu"), *keys) == (1, 4096, 2048, 1024)
+
+
+def test_a_kernel_prints_when_the_host_waits_for_it(cucpu, tmp_path):
+    text = """__global__ void k() { std::printf("b"); }
+      int main() { k<<<1, 2>>>(); printf("a"); cudaDeviceSynchronize(); printf("c"); }"""
+    assert run(build_text(cucpu, "#include <cstdio>\n" + text, tmp_path)).stdout == "abbc"
+
+
+def test_a_run_of_many_minutes_says_so_at_once(cucpu, tmp_path):
+    text = """
+      __global__ void idle() { for (int i = 0; i < 1000; ++i) {} }
+      #include <unistd.h>
+      int main() { alarm(3); idle<<<1 << 30, 256>>>(); }"""
+    [notice] = run(build_text(cucpu, text, tmp_path)).events("notice")
+    assert "workbook run --unchecked" in notice["message"]
