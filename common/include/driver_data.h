@@ -10,7 +10,24 @@
 #include "common.h"
 #include "matrix.h"
 
+#ifdef __CUCPU__
+#include <cucpu_control.h>
+#endif
+
 namespace driver {
+
+// Tells `workbook show` a matrix's shape, which also goes for copies of it. On a GPU, does nothing.
+template <typename Element>
+void describe([[maybe_unused]] MatrixOf<Element> m, [[maybe_unused]] const char* name = "") {
+#ifdef __CUCPU__
+  cucpu::describe_matrix(m.elements, name, m.height, m.width, m.stride, sizeof(Element));
+#endif
+}
+
+template <typename Element>
+void describe_square(Element* elements, int side, const char* name = "") {
+  describe(MatrixOf<Element>{side, side, side, elements}, name);
+}
 
 // Whole numbers, so that even a product of floats is exact.
 template <typename Element>
@@ -29,6 +46,7 @@ class Mirrored {
       : host(std::size_t{1} * height * width), device{width, height, width, nullptr} {
     CHECK(cudaMalloc(&device.elements, bytes()));
     CHECK(cudaMemset(device.elements, 0xFF, bytes()));
+    describe(device);
   }
   ~Mirrored() { cudaFree(device.elements); }
   Mirrored(const Mirrored&) = delete;

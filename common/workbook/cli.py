@@ -17,6 +17,7 @@ COMMANDS = (
     "run",
     "profile",
     "bench",
+    "show",
     "hint",
     "watch",
     "reset",

@@ -36,6 +36,7 @@ int main(int argc, char** argv) {
     }
   }
 
+  driver::describe_square(c.data(), n);
   const Stopwatch stopwatch;
   const double device_seconds = matmul_on_gpu(a.data(), b.data(), c.data(), n);
   const double host_seconds = stopwatch.elapsed_seconds();

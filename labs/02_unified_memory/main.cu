@@ -28,6 +28,7 @@ bool experiment(int n, bool prefetch) {
     return false;
   }
   for (int* matrix : matrices) driver::fill_randomly(matrix, std::size_t{1} * n * n, 0, 99);
+  for (int* matrix : matrices) driver::describe_square(matrix, n);
 
   std::printf(prefetch ? "With prefetching\n" : "Without prefetching\n");
   if (prefetch) {

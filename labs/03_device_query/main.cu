@@ -51,6 +51,9 @@ bool run_block_sizes(const DeviceReport& report, int n) {
   int* b = a + count;
   int* c = b + count;
   driver::fill_randomly(a, 2 * count, 0, 99);
+  driver::describe_square(a, n, "a");
+  driver::describe_square(b, n, "b");
+  driver::describe_square(c, n, "c");
 
   std::printf("\nGPU, N = %d, times in ms%s\n", n, driver::kTimeLabel);
   std::printf("  block    occupancy     first    kernel  migration%s\n",

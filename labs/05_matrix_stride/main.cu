@@ -11,6 +11,7 @@ Matrix filled_on_device(int height, int width, float value) {
   fill_matrix(on_host, value);
   copy_matrix(on_device, on_host);
   free_host_matrix(on_host);
+  driver::describe(on_device);
   return on_device;
 }
 

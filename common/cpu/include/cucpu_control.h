@@ -12,4 +12,8 @@ void checkpoint();
 // Makes findings call the allocation that holds `pointer` by this name, and count in elements.
 void name_allocation(const void* pointer, const char* name, std::size_t element_bytes);
 
+// Writes a "matrix" line to the report, so that pictures can lay these elements out in rows.
+void describe_matrix(const void* elements, const char* name, int rows, int columns, int stride,
+                     std::size_t element_bytes);
+
 }  // namespace cucpu

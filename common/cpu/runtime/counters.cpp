@@ -56,7 +56,7 @@ void Counters::flush(unsigned warp) {
     traffic_[uint64_t{request.site->id} << 8 | request.form].add(
         {1, std::popcount(access.lanes) * uint64_t{access.width}, cost.actual, cost.ideal});
     if ((request.form & (kShared | kStore)) == kShared) count_distinct_words(access, warp);
-    if (tracing_) log_request(request, warp, cost.actual);
+    if (tracing_) log_request(request, warp, cost);
   }
   if (indexed_ > 0) latest_by_key_ = {};
   open_ = indexed_ = openers_ = 0;
@@ -80,10 +80,11 @@ void Counters::count_distinct_words(const WarpAccess& access, unsigned warp) {
   distinct_words_ += fresh;
 }
 
-void Counters::log_request(const Request& request, unsigned warp, unsigned cost) {
+void Counters::log_request(const Request& request, unsigned warp, Cost cost) {
   if (++traced_requests_ > kMostTracedRequests) return;
   const Region& region = *request.region;
   const uintptr_t base = request.form & kShared ? region.shared_offset : region.begin;
+  const Size* extents = region.shape->extents;
   LaneOffsets offsets;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     if (request.access.lanes >> lane & 1) offsets[lane] = request.access.addresses[lane] - base;
@@ -96,11 +97,15 @@ void Counters::log_request(const Request& request, unsigned warp, unsigned cost)
        {"store", (request.form & kStore) != 0},
        {"bytes", request.access.width},
        {"array", region.name},
+       {"array_address", base},
        {"array_bytes", region.bytes},
+       {"element_bytes", region.shape->element_bytes},
+       {"extents", dim3(extents[0], extents[1], extents[2])},
        {"row_bytes", region.shape->extents[1] != 0 ? region.bytes / region.shape->extents[0] : 0},
        {"offsets", offsets},
        {"barriers_passed", barriers_in_block_},
-       {"cost", cost}});
+       {"cost", cost.actual},
+       {"ideal_cost", cost.ideal}});
 }
 
 void Counters::begin_block(uint3 index) {

@@ -75,7 +75,7 @@ class Counters {
 
   size_t find_or_open(unsigned lane, const Origin& origin);
   void count_distinct_words(const WarpAccess& access, unsigned warp);
-  void log_request(const Request& request, unsigned warp, unsigned cost);
+  void log_request(const Request& request, unsigned warp, Cost cost);
 
   std::vector<Request> requests_;
   size_t open_ = 0;

@@ -140,6 +140,16 @@ void checkpoint() {
   start_generation();
 }
 
+void describe_matrix(const void* elements, const char* name, int rows, int columns, int stride,
+                     std::size_t element_bytes) {
+  log_call("matrix", {{"address", address_of(elements)},
+                      {"name", name},
+                      {"rows", rows},
+                      {"columns", columns},
+                      {"stride", stride},
+                      {"element_bytes", element_bytes}});
+}
+
 void name_allocation(const void* pointer, const char* name, std::size_t element_bytes) {
   Region* region = the<Memory>().find(address_of(pointer));
   if (region == nullptr) return;
