@@ -125,7 +125,7 @@ __global__ __launch_bounds__(S::kThreads) void pipeline(const __grid_constant__ 
   const int warpgroup = warpgroup_index();
   unsigned step = 0;
   if (warpgroup < S::kConsumers) {
-    Sums<S::kColumns> sums;
+    Sums<S::kColumns> sums{};  // Left unset, CUDA 12.4 runs the wgmma calls one at a time.
     for (int tile = blockIdx.x; tile < tiles.count(); tile += gridDim.x, step += steps_per_tile) {
       consume(shared, warpgroup, step, step + steps_per_tile, sums);
       Corner corner = tiles.corner(tile);
