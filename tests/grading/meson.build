@@ -26,8 +26,8 @@ judge_library = static_library(
   'judge/transpose.cpp',
   'judge/verdict.cpp',
   include_directories: judge_include,
-  cpp_pch: 'judge/pch/standard.h',
-  override_options: ['optimization=1'],
+  # Compiled as one file, since parsing the standard headers for each would be most of the time.
+  override_options: ['optimization=1', 'unity=on', 'unity_size=100'],
 )
 
 # These are slow to compile and gain nothing from the optimiser.

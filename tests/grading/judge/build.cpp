@@ -14,7 +14,7 @@ constexpr std::uintmax_t kLargestSource = 1 << 20;
 // The CPU compiler's exit statuses, and a shell's for a program that it cannot start.
 constexpr int kCompilerBroken = 3;
 constexpr int kUnsupported = 4;
-constexpr int kCannotStart = 126;
+constexpr int kNotExecutable = 126;
 
 bool is_within_limit(const std::filesystem::path& source) {
   return std::filesystem::is_regular_file(source) &&
@@ -56,7 +56,7 @@ std::filesystem::path Build::program() {
   const std::string output = read_file(log_);
   const bool disk_is_full = std::filesystem::space(log_).available < (std::uintmax_t{16} << 20);
   if (disk_is_full) throw BrokenSetup(text("the disk that holds ", log_.parent_path(), " is full"));
-  if ((on_cpu_ && exit->status == kCompilerBroken) || exit->status >= kCannotStart) {
+  if ((on_cpu_ && exit->status == kCompilerBroken) || exit->status >= kNotExecutable) {
     throw BrokenSetup("the compiler does not work:\n" + first_lines(output, 20));
   }
   if (on_cpu_ && exit->status == kUnsupported) throw NotRun(first_lines(output, 4));

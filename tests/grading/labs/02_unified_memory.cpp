@@ -63,7 +63,7 @@ void expect_errors_counted(int n, const std::vector<int>& spoilt) {
 Log prefetch(int n) {
   describe_case(text("n=", n));
   const Operand matrix("matrix", random_matrix(n), kManagedInts);
-  const Log log = runner().call("prefetch_matrix", matrix.pointer(), n).log;
+  Log log = runner().call("prefetch_matrix", matrix.pointer(), n).log;
   matrix.expect_unchanged(log);
   return log;
 }
