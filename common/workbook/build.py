@@ -66,7 +66,7 @@ def _test_command(lab: Lab, backend: Backend) -> list[str] | None:
     make(backend)
     tests = json.loads((BUILD / "meson-info" / "intro-tests.json").read_text(encoding="utf-8"))
     commands: dict[str, list[str]] = {test["name"]: test["cmd"] for test in tests}
-    if not any(name.startswith(f"lab{lab.number} ") for name in commands) and backend == "gpu":
+    if f"'{lab.name}'" not in (ROOT / "labs" / "meson.build").read_text(encoding="utf-8"):
         raise SetupError(f"{lab.name} is not listed in labs/meson.build")
     return commands.get(f"lab{lab.number} {backend}")
 

@@ -32,7 +32,7 @@ def show_result(result: LabResult, options: list[str]) -> None:
     width = max(len(stage.name) for stage in lab.stages)
     for stage in result.stages:
         out.print(_stage_line(stage, width))
-    out.print(f"\nScore: {result.score}/{result.max_score}")
+    out.print(f"\nScore: {_score(result)}")
 
     _show_reasons(result)
     failed = result.first_failure
@@ -46,12 +46,22 @@ def show_result(result: LabResult, options: list[str]) -> None:
         _show_next_step(lab)
 
 
+def _score(result: LabResult) -> str:
+    """Points that could not be judged are not lost points."""
+    unjudged = sum(stage.stage.points for stage in result.stages if stage.status == "not run")
+    if unjudged == result.max_score:
+        return "cannot be judged here"
+    rest = f", and {unjudged} more cannot be judged here" if unjudged else ""
+    return f"{result.score}/{result.max_score - unjudged}{rest}"
+
+
 def _stage_line(result: StageResult, width: int) -> Text:
     stage = result.stage
+    score = "-" if result.status == "not run" else result.score
     line = Text.assemble(
         "  ",
         (f"{result.status:<11}", STATUS_STYLES[result.status]),
-        f"  {stage.number}  {stage.name:<{width}}  {result.score}/{stage.points}",
+        f"  {stage.number}  {stage.name:<{width}}  {score}/{stage.points}",
     )
     if result.fails_on_gpu_alone:
         line.append("  but it fails on the GPU", "red")

@@ -67,9 +67,9 @@ class LabResult:
         if self.first_failure:
             return FAILED
         # With --backend gpu, the user has chosen to go without what only the CPU can measure.
-        judged = [stage for stage in self.stages if not stage.verdict["needs_cpu_backend"]]
-        is_complete = bool(judged) and all(stage.status == "passed" for stage in judged)
-        return PASSED if is_complete else BROKEN_SETUP
+        verdicts = [stage.verdict for stage in self.stages]
+        is_complete = all(v["status"] == "passed" or v["needs_cpu_backend"] for v in verdicts)
+        return PASSED if is_complete and any(v["passed_checks"] for v in verdicts) else BROKEN_SETUP
 
     def to_json(self) -> Json:
         return {

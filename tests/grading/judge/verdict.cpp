@@ -51,7 +51,10 @@ int exit_status(const Verdict& verdict) {
   };
   if (!verdict.broken.empty()) return 3;
   if (any(Status::kFailed) || any(Status::kNotStarted)) return 1;
-  return any(Status::kPassed) ? 0 : 77;
+  const auto has_passed_a_check = [](const StageVerdict& stage) {
+    return !stage.passed_checks.empty();
+  };
+  return std::any_of(verdict.stages.begin(), verdict.stages.end(), has_passed_a_check) ? 0 : 77;
 }
 
 }  // namespace grading
