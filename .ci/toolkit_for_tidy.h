@@ -1,0 +1,43 @@
+// Lets clang-tidy read the files that need NVIDIA's own headers. Clang's CUDA support lags the
+// toolkit by years, so this includes the headers' host side and declares the few device functions used.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+// The qualifiers get their meanings only while __CUDACC__ is defined.
+#define __CUDACC__
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+#include <crt/host_defines.h>
+#undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
+#undef __CUDACC__
+#undef __noinline__
+#undef __grid_constant__
+#define __grid_constant__
+
+#include <__clang_cuda_builtin_vars.h>
+
+#pragma clang force_cuda_host_device begin
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+
+#include <cmath>
+#include <cstdio>
+
+template <typename T>
+T min(T, T);
+template <typename T>
+T max(T, T);
+template <typename T, typename Value>
+T atomicAdd(T*, Value);
+template <typename T>
+T __shfl_sync(unsigned, T, int);
+void __threadfence_system();
+void __nanosleep(unsigned);
+void __brkpt();
+size_t __cvta_generic_to_shared(const void*);
+#pragma clang force_cuda_host_device end
+
+extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = {});
