@@ -223,7 +223,7 @@ def test_every_solution_has_a_page_of_modest_size(workbook, lab, tmp_path):
     drawn = written_by(done, tmp_path)
     assert drawn.cells("block")
     assert "went wrong" not in drawn.text
-    assert "wrapped at" not in drawn.text.split("in shared memory")[0]
+    assert re.search(r" a \d+ × \d+ ", drawn.text)
     assert next(tmp_path.iterdir()).stat().st_size < 500_000
 
 
