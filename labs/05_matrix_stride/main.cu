@@ -11,7 +11,6 @@ Matrix filled_on_device(int height, int width, float value) {
   fill_matrix(on_host, value);
   copy_matrix(on_device, on_host);
   free_host_matrix(on_host);
-  driver::describe(on_device);
   return on_device;
 }
 
@@ -31,6 +30,9 @@ bool run_examples() {
   const Matrix a = filled_on_device(20, 10, 3.0f);
   const Matrix b = filled_on_device(10, 5, 5.0f);
   const Matrix c = filled_on_device(20, 5, 0.0f);
+  driver::describe(a, "a");
+  driver::describe(b, "b");
+  driver::describe(c, "c");
   matmul(a, b, c);
   bool right = show("20 x 10 of 3.0 times 10 x 5 of 5.0:", c, 20, 5) == 20 * 5 * 150.0;
 

@@ -13,7 +13,7 @@ from workbook.commands import show
 from workbook.errors import UsageError
 from workbook.labs import find_lab
 from workbook.pictures import costs, maps, page, trace
-from workbook.pictures.arrays import Array
+from workbook.pictures.arrays import Array, with_guessed_rows
 from workbook.recording import record
 
 PATTERNS = """
@@ -111,6 +111,17 @@ def test_matrices_that_are_no_allocation_of_the_driver_have_names_and_shapes(lab
     requests = kernels([lab], str(side), solution=True)[0].requests
     arrays = {(request.array.name, request.array.extents) for request in requests}
     assert arrays == {(name, (side, side)) for name in "abc"}
+
+
+def test_matrices_that_the_student_allocates_are_told_apart():
+    requests = kernels([5], "1", solution=True)[0].requests
+    arrays = {(r.array.name, r.array.extents) for r in requests if r.array.space == "global"}
+    assert arrays == {("a", (20, 10)), ("b", (10, 5)), ("c", (20, 5))}
+
+
+def test_one_long_jump_does_not_flatten_an_array_into_a_line():
+    array = Array("partials", "global", 0, 4, 3 * 16384)
+    assert with_guessed_rows(array, [[0], [16384], [32768]]).stride == 256
 
 
 def test_the_rows_of_an_undescribed_matrix_are_found_from_the_accesses(tmp_path):

@@ -10,6 +10,7 @@ from workbook.results import Json
 
 WORD_BYTES = 4
 WIDEST_ELEMENT = 16  # A larger one is a struct, which is drawn word by word.
+MOST_OBLONG = 16  # A guessed shape that is thinner than this would be drawn as a line.
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ def with_guessed_rows(array: Array, requests: Sequence[Sequence[int]]) -> Array:
             starts = indices[:1] + [b for a, b in pairwise(indices) if b > a + 1]
             jumps.update(b - a for a, b in pairwise(starts))
         for jump, _ in jumps.most_common(1):
-            if array.count % jump == 0 and array.count // jump <= 8 * jump:
+            rows, rest = divmod(array.count, jump)
+            if rest == 0 and max(rows, jump) <= MOST_OBLONG * min(rows, jump):
                 return replace(array, stride=jump)
     side = math.isqrt(array.count)
     wrapped = min(array.count, max(32, 1 << side.bit_length()))
