@@ -21,7 +21,7 @@ Matrix make_host_matrix(int height, int width) {
 
 // A matrix in the device's memory, with stride >= width.
 Matrix make_device_matrix(int height, int width) {
-  // TODO(stage 1, about 3 lines): allocate the elements on the device.
+  // TODO(stage 1, about 3 lines): allocate the elements with cudaMalloc.
   return {};
 }
 

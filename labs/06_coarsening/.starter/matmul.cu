@@ -8,8 +8,9 @@
 // c = a * b. The footprint is a multiple of the block's side.
 template <int FOOTPRINT_SIZE>
 __global__ void coarsened_matmul(Matrix a, Matrix b, Matrix c) {
-  // TODO(stage 1, about 40 lines in the end): bring your kernel from lab 05. In stages 2 and 3,
-  // give each thread several elements of each tile to load, and several sums.
+  // TODO(stage 1, about 40 lines in the end): bring your kernel from lab 05, and put its at()
+  // above the template. In stages 2 and 3, give each thread several elements of each tile to load,
+  // and several sums.
 }
 
 template <int FOOTPRINT_SIZE>

@@ -24,9 +24,10 @@ Call make_matrix(Space space, int height, int width) {
                   text(function, " gave height ", m.height, ", width ", m.width, " and stride ",
                        m.stride, "; the struct's order is {width, height, stride, elements}"));
   REQUIRE_MESSAGE(m.elements != nullptr, text(function, " gave a matrix with no elements"));
-  REQUIRE_MESSAGE(
-      runner().space_of(m.elements) == space,
-      text(function, " gave elements that are not in the ", name_of(space), "'s memory"));
+  REQUIRE_MESSAGE(runner().space_of(m.elements) == space,
+                  text(function, " gave elements that are not in the ", name_of(space),
+                       "'s own memory: allocate them with ",
+                       space == Space::kHost ? "malloc or new" : "cudaMalloc"));
   return call;
 }
 
@@ -185,7 +186,7 @@ TEST_CASE("each matrix in turn may be a view" * stage(4)) {
 }
 
 TEST_CASE("views with three strides span several tiles" * stage(4)) {
-  expect_product({.m = 35, .n = 41, .k = 37, .a = {3, 1}, .b = {30, 2}, .c = {7, 3}});
+  expect_product({.m = 35, .n = 67, .k = 37, .a = {3, 1}, .b = {30, 2}, .c = {7, 3}});
 }
 
 TEST_CASE("large views are right" * stage(4, Only::kGpu)) {

@@ -46,7 +46,7 @@ void expect_scaled(int height, int width) {
   expect_sound(log, values, height * width);
 }
 
-void expect_column_sums(int height, int width) {
+Log expect_column_sums(int height, int width) {
   const Table values = begin_case("column_sums.cu", height, width);
   const Operand m("m", values, {.layout = {.padding = 1}});
   const Operand sums("sums", 1, width, kOnHost);
@@ -54,11 +54,13 @@ void expect_column_sums(int height, int width) {
   m.expect_unchanged(log);
   sums.expect_result(multiply(Table(1, height, 1), values), log);
   expect_sound(log, values, width);
+  return log;
 }
 
 ProductRun expect_mat_vec(int height, int width) {
   runner("mat_vec.cu");
-  const ProductCheck check{.call = [](const Operand& a, const Operand& x, const Operand& y) {
+  const ProductCheck check{.call = [=](const Operand& a, const Operand& x, const Operand& y) {
+    describe_case(text("a has height ", height, ", width ", width, " and stride ", a.stride()));
     return runner().call("mat_vec", a.matrix(), x.pointer(), y.pointer());
   }};
   return check({.m = height, .n = 1, .k = width, .a = {.padding = 1}});
@@ -89,6 +91,13 @@ TEST_CASE("column_sums is right for a tall matrix" * stage(4)) { expect_column_s
 TEST_CASE("column_sums is right for a wide matrix" * stage(4)) {
   expect_column_sums(2, 3);
   expect_column_sums(9, 1500);
+}
+
+// No table in a check can outgrow every constant, but a small one shows a constant up.
+TEST_CASE("the allocation's size follows from the matrix" * stage(4, Only::kCpu)) {
+  const Log log = expect_column_sums(2, 3);
+  expect_at_most({"bytes allocated", log.total("bytes", "alloc"), log.first_place("alloc")}, 4096,
+                 "a generous constant only hides the bug until a larger matrix comes");
 }
 
 TEST_CASE("mat_vec is right when x is one piece" * stage(5)) { expect_mat_vec(3, 5); }

@@ -66,7 +66,7 @@ TEST_CASE("the product is still right" * stage(2)) {
 
 TEST_CASE("the product's accesses are coalesced" * stage(2, Only::kCpu)) {
   expect_coalesced(expect_product({.m = 32, .n = 64, .k = 32}).call.log,
-                   "neighbouring lanes must take neighbouring columns of c");
+                   "all 32 lanes of a warp must take neighbouring columns in one row of c");
 }
 
 TEST_CASE("a large product is right" * stage(2, Only::kGpu)) {
@@ -81,6 +81,7 @@ TEST_CASE("whole tiles are transposed" * stage(3)) {
 
 TEST_CASE("partial tiles and views are transposed" * stage(3)) {
   expect_transpose(1, 1);
+  expect_transpose(2, 3, 1);  // With padding, a stray store is not mistaken for a race.
   expect_transpose(2, 3);
   expect_transpose(33, 31);
   expect_transpose(70, 131, 3);
@@ -96,7 +97,8 @@ TEST_CASE("a large matrix is transposed" * stage(3, Only::kGpu)) {
 
 TEST_CASE("the transpose has no bank conflict" * stage(4, Only::kCpu)) {
   expect_at_most(cost_over_ideal(expect_coalesced_transpose(), kShared), 1,
-                 "these lanes' words lie in one bank, because of the length of the tile's rows");
+                 "several of a warp's words lie in one bank: that depends on the length of the "
+                 "tile's rows and, if the block is under 32 threads wide, on the block");
 }
 
 TEST_CASE("it is still right at the edges" * stage(4)) { expect_transpose(35, 45, 1); }
