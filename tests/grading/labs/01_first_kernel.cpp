@@ -39,7 +39,10 @@ void expect_kernel_product(int n, int block_width, int block_height) {
 const ProductCheck expect_product_from_host{
     .call =
         [](const Operand& a, const Operand& b, const Operand& c) {
-          return runner().call("matmul_on_gpu", a.pointer(), b.pointer(), c.pointer(), c.rows);
+          Call call = runner().call("matmul_on_gpu", a.pointer(), b.pointer(), c.pointer(), c.rows);
+          // Before the result, or a wrong launch would be blamed on the kernel's store.
+          if (on_cpu()) expect_blocks(call.log, 2, 2);
+          return call;
         },
     .input = Element::kInt,
     .output = Element::kInt,
@@ -65,15 +68,11 @@ TEST_CASE("the kernel takes its sizes from n and blockDim" * stage(2)) {
   expect_kernel_product(12, 2, 4);
 }
 
-TEST_CASE("the product comes back to the host" * stage(3)) {
+TEST_CASE("blocks of 2 x 2 compute the product, and it comes back to the host" * stage(3)) {
   for (const int n : {2, 4, 6, 32}) {
     const ProductRun run = expect_product_from_host({.m = n, .n = n, .k = n});
     REQUIRE_MESSAGE(run.call.result<double>() > 0, "matmul_on_gpu must return the kernel's time");
   }
-}
-
-TEST_CASE("the blocks are 2 x 2" * stage(3, Only::kCpu)) {
-  expect_blocks(expect_product_from_host({.m = 6, .n = 6, .k = 6}).call.log, 2, 2);
 }
 
 TEST_CASE("events time the kernel alone" * stage(3, Only::kCpu)) {

@@ -8,8 +8,10 @@ constexpr Storage kManagedInts = {Element::kInt, Space::kManaged};
 
 const ProductCheck expect_product{.call =
                                       [](const Operand& a, const Operand& b, const Operand& c) {
-                                        return runner().call("matmul", a.pointer(), b.pointer(),
-                                                             c.pointer(), c.rows);
+                                        Call call = runner().call("matmul", a.pointer(),
+                                                                  b.pointer(), c.pointer(), c.rows);
+                                        if (on_cpu()) expect_blocks(call.log, 16, 16);
+                                        return call;
                                       },
                                   .input = Element::kInt,
                                   .output = Element::kInt,
@@ -101,17 +103,13 @@ TEST_CASE("a matrix has room for n x n ints, and is freed" * stage(1, Only::kCpu
   }
 }
 
-TEST_CASE("whole blocks are right" * stage(2)) {
+TEST_CASE("whole blocks of 16 x 16 are right" * stage(2)) {
   expect_square_product(16);
   expect_square_product(32);
 }
 
 TEST_CASE("a partial block is launched, and its spare threads do nothing" * stage(2)) {
   for (const int n : {17, 1, 15, 33}) expect_square_product(n);
-}
-
-TEST_CASE("the blocks are 16 x 16" * stage(2, Only::kCpu)) {
-  expect_blocks(expect_square_product(20), 16, 16);
 }
 
 TEST_CASE("matmul waits for its kernel" * stage(2, Only::kCpu)) {
@@ -145,6 +143,13 @@ TEST_CASE("the whole matrix is prefetched" * stage(4, Only::kCpu)) {
 TEST_CASE("the matrix goes to the current device" * stage(4, Only::kCpu)) {
   restart_runner({"CUCPU_DEVICES=[{}, {}]"}).call("select_device", 1);
   expect_prefetch(8, 1);
+}
+
+TEST_CASE("it is the current device that is asked whether it can" * stage(4, Only::kCpu)) {
+  restart_runner({R"(CUCPU_DEVICES=[{"concurrentManagedAccess": 0}, {}])"})
+      .call("select_device", 1);
+  REQUIRE_MESSAGE(!prefetch(8).of_type("prefetch").empty(),
+                  "nothing is prefetched: device 0 cannot, but the current device is 1, which can");
 }
 
 TEST_CASE("a device that cannot prefetch is not asked to" * stage(4, Only::kCpu)) {

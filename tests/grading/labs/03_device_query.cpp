@@ -51,19 +51,39 @@ void simulate(const std::vector<DeviceReport>& devices) {
   restart_runner({"CUCPU_DEVICES=" + list + "]"});
 }
 
+bool is_near(double actual, double expected) {
+  return std::abs(actual - expected) <= 1e-4 * expected;
+}
+
+// The usual slips are each off by a factor of their own.
+const char* bandwidth_advice(double ratio) {
+  if (ratio == 0) return "no property gives it: work it out from the clock and the bus, in double";
+  if (is_near(ratio, 0.5)) return "that is half: the bus moves its width twice in each cycle";
+  if (is_near(ratio, 8) || is_near(ratio, 4)) return "the bus's width is in bits, 8 to a byte";
+  if (is_near(ratio, 1e-3)) return "the clock is in kHz, 1000 cycles a second each";
+  if (is_near(ratio, 1e9 / (1 << 30))) return "a GB is 1e9 bytes here, not 2^30";
+  return "compute in double from the first factor on, since an int overflows; and check the units";
+}
+
 DeviceReport expect_figures(int device, const DeviceReport& expected) {
   describe_case(text("device ", device));
   const auto report = runner().call("query_device", device).result<DeviceReport>();
   for (const Field& field : kFields) {
-    REQUIRE_MESSAGE(
-        report.*field.member == expected.*field.member,
-        text(field.name, " is ", report.*field.member, ", expected ", expected.*field.member));
+    if (report.*field.member == expected.*field.member) continue;
+    fail("wrong-result",
+         text(field.name, " is ", report.*field.member, ", expected ", expected.*field.member), {},
+         {{{},
+           device == 0 ? "the lab's page says which property or attribute gives each field"
+                       : "device 0 was right: does every call pass on `device`?"}});
   }
   const double peak = 2.5e-7 * expected.memory_clock_khz * expected.bus_width_bits;
-  REQUIRE_MESSAGE(
-      std::abs(report.peak_gigabytes_per_second - peak) <= 1e-4 * peak,
-      text("peak_gigabytes_per_second is ", report.peak_gigabytes_per_second, ", expected ", peak,
-           " from ", expected.memory_clock_khz, " kHz and ", expected.bus_width_bits, " bits"));
+  if (!is_near(report.peak_gigabytes_per_second, peak)) {
+    fail(
+        "wrong-result",
+        text("peak_gigabytes_per_second is ", report.peak_gigabytes_per_second, ", expected ", peak,
+             " from ", expected.memory_clock_khz, " kHz and ", expected.bus_width_bits, " bits"),
+        {}, {{{}, bandwidth_advice(report.peak_gigabytes_per_second / peak)}});
+  }
   return report;
 }
 
@@ -81,9 +101,7 @@ void expect_devices(const std::vector<DeviceReport>& devices) {
   }
 }
 
-void expect_occupancy(int threads) {
-  runner();
-  const DeviceReport device = random_device();
+void expect_occupancy_on(const DeviceReport& device, int threads) {
   describe_case(text("blocks of ", threads, " threads; an SM holds ", device.max_blocks_per_sm,
                      " blocks and ", device.max_threads_per_sm, " threads"));
   const double footprint = 32 * std::ceil(threads / 32.0);
@@ -93,16 +111,36 @@ void expect_occupancy(int threads) {
   }
   const double expected = taken / device.max_threads_per_sm;
   const auto actual = runner().call("occupancy", device, threads).result<double>();
-  REQUIRE_MESSAGE(std::abs(actual - expected) < 1e-6,
-                  text("occupancy returned ", actual, ", expected ", expected));
+  if (std::abs(actual - expected) < 1e-6) return;
+  fail("wrong-result", text("occupancy returned ", actual, ", expected ", expected), {},
+       {{{},
+         actual == 0 ? "an int divided by a larger int is 0: make the last division in double"
+                     : text("whole blocks that fit: ", taken / footprint,
+                            "; warps in each: ", footprint / 32,
+                            "; warps in the SM: ", device.max_threads_per_sm / 32)}});
+}
+
+// A random SM defeats constants, but may by luck hide a wrong rounding. An H200's always shows it.
+void expect_occupancy(int threads) {
+  runner();
+  DeviceReport device = random_device();
+  device.max_threads_per_block = 1024;
+  DeviceReport h200 = device;
+  h200.max_blocks_per_sm = 32;
+  h200.max_threads_per_sm = 2048;
+  expect_occupancy_on(h200, threads);
+  expect_occupancy_on(device, threads);
 }
 
 Call expect_timed_product(int n, int side) {
   const ProductCheck expect_product{.call =
                                         [=](const Operand& a, const Operand& b, const Operand& c) {
                                           describe_case(text("n=", n, " side=", side));
-                                          return runner().call("timed_matmul", a.pointer(),
-                                                               b.pointer(), c.pointer(), n, side);
+                                          Call call =
+                                              runner().call("timed_matmul", a.pointer(),
+                                                            b.pointer(), c.pointer(), n, side);
+                                          if (on_cpu()) expect_blocks(call.log, side, side);
+                                          return call;
                                         },
                                     .input = Element::kInt,
                                     .output = Element::kInt,
@@ -142,16 +180,11 @@ TEST_CASE("part of a warp takes a whole one" * stage(2)) {
   for (const int threads : {16, 1, 33, 100, 400}) expect_occupancy(threads);
 }
 
-TEST_CASE("the product is right with every block size" * stage(3)) {
+TEST_CASE("the product is right, in blocks of each size asked for" * stage(3)) {
   for (const int side : {4, 8, 16, 32}) {
     expect_timed_product(side, side);
     expect_timed_product(side + 1, side);
   }
-}
-
-TEST_CASE("the blocks have the size asked for" * stage(3, Only::kCpu)) {
-  for (const int side : {4, 8, 16, 32})
-    expect_blocks(expect_timed_product(9, side).log, side, side);
 }
 
 TEST_CASE("events time the kernel" * stage(3, Only::kCpu)) {
