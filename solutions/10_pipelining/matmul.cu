@@ -41,8 +41,9 @@ struct Tiling {
 
 using Large = Tiling<128, 256, 8, 16, 8, 2, 1>;
 using Medium = Tiling<128, 128, 8, 8, 8, 3, 2>;
-using Small = Tiling<64, 128, 16, 8, 4, 3, 2>;
-using Tiny = Tiling<64, 64, 16, 4, 4, 3, 3>;
+using Wide = Tiling<64, 128, 16, 8, 4, 3, 2>;
+using Tall = Tiling<128, 64, 16, 8, 4, 3, 2>;
+using Small = Tiling<64, 64, 16, 4, 4, 3, 3>;
 
 // How the work is dealt out. The first tiles get one block each. The rest are too few to occupy
 // every SM, so each of them is cut into slices along k, and each slice gets a block.
@@ -280,14 +281,14 @@ int count_sms() {
   return sms;
 }
 
-// The cheapest way to deal out m x n x k in T's tiles. kSpeed is T's, in percent of the best.
-template <typename T, int kSpeed>
-Plan make_plan(int m, int n, int k) {
+// The cheapest way to deal out m x n x k in T's tiles. `speed` is T's, as a share of the best.
+template <typename T>
+Plan make_plan(int m, int n, int k, double speed) {
   constexpr double kTile = T::kRows * T::kCols;
   static const int sms = count_sms();
   // Starting a block and storing its tile take about as long as 32 more of k. Adding slices up
   // costs a launch, and the writing and reading of each piece.
-  const auto block_cost = [](int depth) { return (depth + 32.0) * kTile * 100 / kSpeed; };
+  const auto block_cost = [speed](int depth) { return (depth + 32.0) * kTile / speed; };
   [[maybe_unused]] const auto adding_cost = [](int pieces) {
     return 4e5 + 64 * kTile * pieces / sms;
   };
@@ -343,22 +344,29 @@ void launch(Matrix a, Matrix b, Matrix c, Plan plan) {
 }
 
 struct Choice {
-  Plan (*plan)(int m, int n, int k);
+  Plan (*make_plan)(int m, int n, int k, double speed);
   void (*launch)(Matrix a, Matrix b, Matrix c, Plan plan);
+  double aligned_speed;
+  double other_speed;
+
+  Plan plan(Matrix a, Matrix b) const {
+    return make_plan(a.height, b.width, a.width, has_aligned_rows(b) ? aligned_speed : other_speed);
+  }
 };
 
-// The speeds, like make_plan's costs, were measured on an H100.
-const Choice kChoices[] = {{make_plan<Large, 100>, launch<Large>},
-                           {make_plan<Medium, 92>, launch<Medium>},
-                           {make_plan<Small, 84>, launch<Small>},
-                           {make_plan<Tiny, 72>, launch<Tiny>}};
+// The speeds, like make_plan's costs, are fitted to an H100.
+const Choice kChoices[] = {{make_plan<Large>, launch<Large>, 1.00, 0.96},
+                           {make_plan<Medium>, launch<Medium>, 0.92, 0.92},
+                           {make_plan<Wide>, launch<Wide>, 0.84, 0.76},
+                           {make_plan<Tall>, launch<Tall>, 0.82, 0.76},
+                           {make_plan<Small>, launch<Small>, 0.70, 0.66}};
 
 // The checks call matmul_with_tiling with each number below matmul_tilings(), so that a tiling
 // meant for large products is tried on small, awkward ones too. Tiling 0 is the largest.
 int matmul_tilings() { return static_cast<int>(std::size(kChoices)); }
 
 void matmul_with_tiling(int tiling, Matrix a, Matrix b, Matrix c) {
-  kChoices[tiling].launch(a, b, c, kChoices[tiling].plan(c.height, c.width, a.width));
+  kChoices[tiling].launch(a, b, c, kChoices[tiling].plan(a, b));
 }
 
 // c = a * b. The elements of all three are on the device, and c holds junk on entry.
@@ -366,7 +374,7 @@ void matmul(Matrix a, Matrix b, Matrix c) {
   const Choice* best = nullptr;
   Plan best_plan{};
   for (const Choice& choice : kChoices) {
-    const Plan plan = choice.plan(c.height, c.width, a.width);
+    const Plan plan = choice.plan(a, b);
     if (best != nullptr && plan.cost >= best_plan.cost) continue;
     best = &choice;
     best_plan = plan;
