@@ -70,8 +70,7 @@ void Build::fail_to_compile(const std::string& output) const {
          {{{}, "save it again with the encoding UTF-8"}});
   }
   const Finding first = first_compile_error(output, source_, source);
-  fail(
-      Failure{.findings = {first}, .details = first.place.line > 0 ? first_lines(output, 16) : ""});
+  fail(Failure{.findings = {first}, .details = first.place.line > 0 ? excerpt_of(output) : ""});
 }
 
 }  // namespace grading

@@ -86,7 +86,7 @@ std::string explain_unwritten(const Table& actual, const Expectation& expected, 
     }
   }
   if (written == 0) {
-    if (on_cpu() && log.launches().empty()) return "nothing was written: no kernel ran";
+    if (on_cpu() && log.launches().empty()) return "nothing was written, and no kernel ran";
     return "nothing was written to the result";
   }
   if (written != std::size_t{1} * rows * columns) {

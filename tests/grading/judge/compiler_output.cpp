@@ -78,4 +78,15 @@ Finding first_compile_error(const std::string& output, const std::string& file,
   return {kKind, {}, text(file, " does not compile\n", first_lines(output, 16))};
 }
 
+std::string excerpt_of(const std::string& output) {
+  std::string kept;
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_noise = line.find("cucpu") != std::string::npos ||
+                          line.find("use '-fpermissive'") != std::string::npos;
+    if (!is_noise) kept += line + "\n";
+  }
+  return first_lines(kept, 12);
+}
+
 }  // namespace grading

@@ -11,4 +11,7 @@ namespace grading {
 Finding first_compile_error(const std::string& output, const std::string& file,
                             const std::string& source);
 
+// The start of the output, without the lines about code that the student did not write.
+std::string excerpt_of(const std::string& output);
+
 }  // namespace grading

@@ -90,6 +90,13 @@ std::string diagnose_sum(const WrongProduct& product, const Fits& explains) {
       return text("each sum holds only the last ", k - last_tile, " of its ", k,
                   " terms: it is set afresh inside the loop");
     }
+    const Table all_but_first =
+        minus(product.expected.values, multiply(product.a, product.b, tile));
+    if (fits(minus(product.actual, all_but_first), product.expected.values, product.expected)) {
+      return text("every term after the first ", tile,
+                  " is added twice: the loop along K advances by ", tile, ", but each step covers ",
+                  2 * tile);
+    }
   }
   return "";
 }
