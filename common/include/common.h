@@ -76,11 +76,17 @@ class EventTimer {
   void start() { CHECK(cudaEventRecord(start_, stream_)); }
   void stop() { CHECK(cudaEventRecord(stop_, stream_)); }
 
-  // Waits until the device has reached stop().
-  double elapsed_seconds() const {
+  // Waits until the device has reached stop(). The defaults are the caller's place, for an error.
+  double elapsed_seconds(const char* file = __builtin_FILE(), int line = __builtin_LINE()) const {
     float milliseconds = 0.0f;
-    CHECK(cudaEventSynchronize(stop_));
-    CHECK(cudaEventElapsedTime(&milliseconds, start_, stop_));
+    cudaError_t error = cudaEventSynchronize(stop_);
+    if (error == cudaSuccess) error = cudaEventElapsedTime(&milliseconds, start_, stop_);
+    if (error != cudaSuccess) {
+      const bool is_misused = error == cudaErrorInvalidResourceHandle;
+      workbook::exit_on_error(
+          file, line, "elapsed_seconds()", cudaGetErrorName(error),
+          is_misused ? "call start() and stop() first" : cudaGetErrorString(error));
+    }
     return 1e-3 * milliseconds;
   }
 

@@ -85,7 +85,7 @@ def _show_failure(result: LabResult, stage: StageResult, failure: Json, options:
     if stage.status == "not started":
         out.print(
             f"\nStage {number} is not started. Read {short(lab.page)}, "
-            f"then edit {result.source / failure['file']}. As it stands:"
+            f"then edit {result.source / failure['file']}."
         )
     err.print()
     print_diagnostics(with_advice(failure["text"]))

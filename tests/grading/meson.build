@@ -6,7 +6,7 @@ judge_library = static_library(
   'judge/build.cpp',
   'judge/checks.cpp',
   'judge/comparison.cpp',
-  'judge/compiler_output.cpp',
+  'judge/printed_errors.cpp',
   'judge/diagnosis.cpp',
   'judge/element.cpp',
   'judge/failure.cpp',

@@ -75,21 +75,21 @@ def test_a_wrong_result_shows_the_shape_the_values_and_the_line(workbook, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("code", "kinds"),
+    ("code", "kind"),
     [
-        ("*(volatile int*)0 = 1;", ["crash"]),
-        ("abort();", ["crash"]),
-        ("exit(0);", ["early-exit"]),
-        ("_Exit(0);", ["early-exit"]),
-        ("for (volatile int i = 0; i < 1;) {}", ["hang"]),
+        ("*(volatile int*)0 = 1;", "crash"),
+        ("abort();", "crash"),
+        ("exit(0);", "early-exit"),
+        ("_Exit(0);", "early-exit"),
+        ("for (volatile int i = 0; i < 1;) {}", "hang"),
         (
             'for (;;) puts("PASS PASS PASS PASS PASS PASS PASS PASS PASS PASS");',
-            ["too-much-output"],
+            "too-much-output",
         ),
-        ("CHECK(cudaSetDevice(5));", ["early-exit"]),
+        ("CHECK(cudaSetDevice(5));", "cuda-error"),
     ],
 )
-def test_a_disaster_fails_its_stage_and_the_others_still_run(tmp_path, code, kinds):
+def test_a_disaster_fails_its_stage_and_the_others_still_run(tmp_path, code, kind):
     edited_solution(TILING, tmp_path, [(LAUNCH, f"if (k == 33) {{ {code} }}{LAUNCH}")])
     judges = pipeline.prepare(TILING, "cpu")
     result = pipeline.grade(
@@ -98,7 +98,7 @@ def test_a_disaster_fails_its_stage_and_the_others_still_run(tmp_path, code, kin
         run=lambda command: pipeline.run_judge([*command, "--seconds=3"]),
     )
     assert [stage.status for stage in result.stages] == ["passed", "failed", "passed"]
-    assert result.first_failure.failure["findings"][0]["kind"] in kinds
+    assert result.first_failure.failure["findings"][0]["kind"] == kind
 
 
 @pytest.mark.parametrize(

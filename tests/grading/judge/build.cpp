@@ -1,7 +1,7 @@
 #include "build.h"
 
-#include "compiler_output.h"
 #include "failure.h"
+#include "printed_errors.h"
 #include "text.h"
 
 namespace grading {

@@ -64,6 +64,28 @@ std::string diagnose_indexing(const WrongProduct& product, const Fits& explains)
   return "";
 }
 
+// The table as it looks to code that takes its rows to be `length` apart. Past its end is NaN.
+Table with_row_length(const Table& table, std::size_t length) {
+  return tabulate(table.rows, table.columns, [&](int row, int column) {
+    const std::size_t index = row * length + column;
+    return index < table.values.size() ? table.values[index] : NAN;
+  });
+}
+
+std::string diagnose_row_length(const WrongProduct& product, const Fits& explains) {
+  const Table& a = product.a;
+  const Table& b = product.b;
+  for (const int length : {a.rows, b.columns, a.columns}) {
+    const std::string mistake =
+        text(" was indexed as if its rows had ", length, " elements, but they have ");
+    if (explains(multiply(with_row_length(a, length), b)))
+      return text("a", mistake, "K = ", a.columns);
+    if (explains(multiply(a, with_row_length(b, length))))
+      return text("b", mistake, "N = ", b.columns);
+  }
+  return "";
+}
+
 std::string diagnose_stride(const WrongProduct& product, const Fits& explains) {
   const auto confused = [](const char* matrices) {
     return text("the width was used for the stride of ", matrices,
@@ -108,7 +130,8 @@ std::string diagnose(const WrongProduct& product) {
   const Fits explains = [&](const Table& guess) {
     return fits(product.actual, guess, product.expected);
   };
-  for (const auto diagnosis : {diagnose_indexing, diagnose_stride, diagnose_sum}) {
+  for (const auto diagnosis :
+       {diagnose_indexing, diagnose_stride, diagnose_row_length, diagnose_sum}) {
     if (std::string cause = diagnosis(product, explains); !cause.empty()) return cause;
   }
   const bool has_real_data = product.expected.bounds(0, 0) > 0;

@@ -12,7 +12,12 @@ using Json = nlohmann::json;
 
 constexpr int kVerdictFormat = 1;
 
-Place read_place(const Json& json) { return {json.value("file", ""), json.value("line", 0)}; }
+// A line of an adapter would mean nothing to a student.
+Place read_place(const Json& json) {
+  const std::string file = json.value("file", "");
+  if (file.find("grading/adapters/") != std::string::npos) return {};
+  return {file, json.value("line", 0)};
+}
 
 Finding read_finding(const Json& json) {
   Finding finding{json.at("kind"), read_place(json), json.at("message")};

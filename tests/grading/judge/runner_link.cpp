@@ -8,9 +8,9 @@
 #include <csignal>
 #include <fstream>
 #include <iterator>
-#include <sstream>
 
 #include "../runner/adapter.h"
+#include "printed_errors.h"
 #include "text.h"
 
 namespace grading {
@@ -26,24 +26,6 @@ bool means_no_gpu(std::int64_t error) { return error == 34 || error == 35 || err
 
 bool fails_by_itself(const Finding& finding) {
   return finding.is_error && finding.kind != "uninitialized";
-}
-
-// On a GPU, a header such as hopper.h can name a mistake only by printing it and exiting.
-std::vector<Finding> parting_findings(const std::string& output) {
-  std::vector<Finding> findings;
-  std::istringstream lines(last_lines(output, 10));
-  for (std::string line; std::getline(lines, line);) {
-    for (const char* kind : {"hang", "misaligned", "technique"}) {
-      const std::string label = text(": error: ", kind, ": ");
-      const std::size_t start = line.find(label);
-      if (start == std::string::npos || start == 0) continue;
-      const std::size_t colon = line.rfind(':', start - 1);
-      Place place;
-      if (colon != std::string::npos) place = {line.substr(0, colon), std::atoi(&line[colon + 1])};
-      findings.push_back({kind, place, line.substr(start + label.size())});
-    }
-  }
-  return findings;
 }
 
 }  // namespace
@@ -216,8 +198,7 @@ void Runner::fail_for_silence() {
   }
   if (auto findings = parting_findings(output()); !findings.empty()) fail({std::move(findings)});
   fail("early-exit",
-       text(activity_, " ended the program, with status ", exit->status, ", instead of returning"),
-       {}, {{{}, "exit() does that, and so does a CHECK that fails"}});
+       text(activity_, " ended the program, with status ", exit->status, ", instead of returning"));
 }
 
 }  // namespace grading

@@ -66,7 +66,7 @@ TEST_CASE("a large ragged product is right" * stage(2, Only::kGpu)) {
 
 // A thread that loads its own operands needs 8 bytes, and tiles of side T need 8 / T.
 TEST_CASE("tiles in shared memory save global loads" * stage(3, Only::kCpu)) {
-  expect_tiling(expect_product({.m = 64, .n = 64, .k = 64}), 2.0);
+  expect_tiling(expect_product({.m = 64, .n = 96, .k = 64, .data = Data::kReals}), 2.0);
 }
 
 TEST_CASE("ragged shapes are tiled too" * stage(3, Only::kCpu)) {

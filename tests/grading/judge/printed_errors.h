@@ -1,4 +1,4 @@
-// Finds, in what a compiler or linker printed, the first thing that a student should mend.
+// Turns the errors that a compiler, a linker or a failing CHECK printed into findings.
 #pragma once
 
 #include <string>
@@ -13,5 +13,9 @@ Finding first_compile_error(const std::string& output, const std::string& file,
 
 // The start of the output, without the lines about code that the student did not write.
 std::string excerpt_of(const std::string& output);
+
+// What a program said as it exited. CHECK, and on a GPU hopper.h, have no other way to name a
+// cause.
+std::vector<Finding> parting_findings(const std::string& output);
 
 }  // namespace grading

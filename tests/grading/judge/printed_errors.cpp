@@ -1,4 +1,4 @@
-#include "compiler_output.h"
+#include "printed_errors.h"
 
 #include <cctype>
 #include <optional>
@@ -20,7 +20,7 @@ std::optional<Note> parse_error(const std::string& line) {
         std::isdigit(static_cast<unsigned char>(line[i + 1]))) {
       const std::size_t end = line.find_first_not_of("0123456789", i + 1);
       if (line[end] != ':' && line.compare(end, 2, "):") != 0) continue;
-      return Note{{line.substr(0, i), std::atoi(&line[i + 1])}, line.substr(label + 7, 300)};
+      return Note{{line.substr(0, i), std::atoi(&line[i + 1])}, line.substr(label + 7, 400)};
     }
   }
   return std::nullopt;
@@ -33,7 +33,10 @@ std::string line_of(const std::string& source, int number) {
   return line;
 }
 
-std::vector<Note> explain_pasted_text(const std::string& line) {
+std::vector<Note> explain(const std::string& line) {
+  if (line.find("CHECK(") < line.find("<<<") && line.find("<<<") != std::string::npos) {
+    return {{{}, "a launch returns nothing to CHECK: follow it with CHECK(cudaGetLastError())"}};
+  }
   const bool has_no_break_space = line.find("\xC2\xA0") != std::string::npos;
   const bool has_typography = line.find("\xE2\x80") != std::string::npos;
   if (!has_no_break_space && !has_typography) return {};
@@ -70,7 +73,7 @@ Finding first_compile_error(const std::string& output, const std::string& file,
     if (const auto error = parse_error(line)) {
       Finding finding{kKind, error->place, error->message};
       if (error->place.file == file) {
-        finding.notes = explain_pasted_text(line_of(source, error->place.line));
+        finding.notes = explain(line_of(source, error->place.line));
       }
       return finding;
     }
@@ -87,6 +90,22 @@ std::string excerpt_of(const std::string& output) {
     if (!is_noise) kept += line + "\n";
   }
   return first_lines(kept, 12);
+}
+
+std::vector<Finding> parting_findings(const std::string& output) {
+  std::vector<Finding> findings;
+  std::istringstream lines(last_lines(output, 10));
+  for (std::string line; std::getline(lines, line);) {
+    const std::optional<Note> error = parse_error(line);
+    if (!error) continue;
+    const std::string kind = error->message.substr(0, error->message.find(": "));
+    if (kind == "hang" || kind == "misaligned" || kind == "technique") {
+      findings.push_back({kind, error->place, error->message.substr(kind.size() + 2)});
+    } else if (kind.find(" failed with ") != std::string::npos) {
+      findings.push_back({"cuda-error", error->place, error->message});
+    }
+  }
+  return findings;
 }
 
 }  // namespace grading
