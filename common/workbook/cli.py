@@ -22,6 +22,10 @@ COMMANDS = (
     "watch",
     "reset",
     "doctor",
+    "submit",
+    "grade",
+    "handout",
+    "gradescope",
     "test",
 )
 TAKES_PROGRAM_ARGUMENTS = ("run", "profile", "show", "test")

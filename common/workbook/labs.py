@@ -63,6 +63,14 @@ class Lab:
         return sorted(path.name for path in self.starter.glob("*.cu"))
 
     @property
+    def given_headers(self) -> list[Path]:
+        """Those in the lab's folder that its starter or driver names, and so not a user's own."""
+        sources = [self.folder / "main.cu", *(self.starter / file for file in self.files)]
+        text = b"".join(source.read_bytes() for source in sources)
+        headers = sorted([*self.folder.glob("*.h"), *self.folder.glob("*.cuh")])
+        return [header for header in headers if f'"{header.name}"'.encode() in text]
+
+    @property
     def points(self) -> int:
         return sum(stage.points for stage in self.stages)
 

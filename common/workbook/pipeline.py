@@ -45,9 +45,13 @@ def prepare(lab: Lab, backend: Backend | None) -> Judges:
 
 def run_judge(command: list[str]) -> Json:
     done = processes.capture(command)
-    if not done.stdout:
-        raise SetupError(f"the judge ended with status {done.returncode}: {done.stderr.strip()}")
-    verdict: Json = json.loads(done.stdout)
+    return read_verdict(done.stdout, done.returncode, done.stderr)
+
+
+def read_verdict(stdout: str, status: int, stderr: str) -> Json:
+    if not stdout.endswith("\n"):
+        raise SetupError(f"the judge ended with status {status}: {stderr.strip()}")
+    verdict: Json = json.loads(stdout)
     if verdict["broken"]:
         raise SetupError(verdict["broken"])
     return verdict

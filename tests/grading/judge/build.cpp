@@ -26,7 +26,7 @@ bool is_within_limit(const std::filesystem::path& source) {
 Build::Build(const Options& options, const std::string& file)
     : source_(options.source / file),
       program_(options.scratch / (file + ".runner")),
-      log_(options.scratch / (file + ".log")),
+      scratch_(options.scratch),
       on_cpu_(options.on_cpu()) {
   if (!is_within_limit(source_)) return;
   std::vector<std::string> words = options.confine;
@@ -35,7 +35,7 @@ Build::Build(const Options& options, const std::string& file)
   words.insert(words.end(), options.flags.begin(), options.flags.end());
   compiler_.emplace(Command{.words = words,
                             .environment = {"TMPDIR=" + options.scratch.string(), "LC_ALL=C"},
-                            .output = log_,
+                            .output = scratch_ / (file + ".log"),
                             .file_mb = 256,
                             .memory_mb = options.memory_mb,
                             .cpu_seconds = kCompilerCpuSeconds});
@@ -53,9 +53,9 @@ std::filesystem::path Build::program() {
   }
   if (exit->status == 0 && exit->signal == 0) return program_;
 
-  const std::string output = read_file(log_);
-  const bool disk_is_full = std::filesystem::space(log_).available < (std::uintmax_t{16} << 20);
-  if (disk_is_full) throw BrokenSetup(text("the disk that holds ", log_.parent_path(), " is full"));
+  const std::string output = compiler_->output();
+  const bool disk_is_full = std::filesystem::space(scratch_).available < (std::uintmax_t{16} << 20);
+  if (disk_is_full) throw BrokenSetup(text("the disk that holds ", scratch_, " is full"));
   if ((on_cpu_ && exit->status == kCompilerBroken) || exit->status >= kNotExecutable) {
     throw BrokenSetup("the compiler does not work:\n" + first_lines(output, 20));
   }

@@ -23,7 +23,7 @@ class Build {
 
   std::filesystem::path source_;
   std::filesystem::path program_;
-  std::filesystem::path log_;
+  std::filesystem::path scratch_;
   std::optional<Process> compiler_;
   bool on_cpu_;
 };

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,13 +65,29 @@ void limit(int resource, std::uint64_t amount, std::uint64_t grace = 0) {
 
 }  // namespace
 
-Process::Process(const Command& command) {
-  const int output = open(command.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
-  id_ = output < 0 ? -1 : fork();
-  if (id_ == 0) become(command, output);
-  const int error = errno;
-  close(output);
-  if (id_ < 0) throw BrokenSetup(text("cannot start ", command.words[0], ": ", strerror(error)));
+ChildFile::ChildFile(const std::filesystem::path& path) {
+  unlink(path.c_str());
+  descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (descriptor_ < 0) throw BrokenSetup(text("cannot make ", path, ": ", strerror(errno)));
+  fchmod(descriptor_, 0666);  // The child may run as another user.
+}
+
+ChildFile::~ChildFile() { close(descriptor_); }
+
+std::string ChildFile::read(std::size_t from) const {
+  std::string contents;
+  char piece[1 << 16];
+  for (;;) {
+    const auto offset = static_cast<off_t>(from + contents.size());
+    const ssize_t count = pread(descriptor_, piece, sizeof piece, offset);
+    if (count <= 0) return contents;
+    contents.append(piece, count);
+  }
+}
+
+Process::Process(const Command& command) : output_(command.output), id_(fork()) {
+  if (id_ == 0) become(command, output_.descriptor());
+  if (id_ < 0) throw BrokenSetup(text("cannot start ", command.words[0], ": ", strerror(errno)));
   setpgid(id_, id_);
 }
 

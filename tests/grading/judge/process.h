@@ -26,6 +26,22 @@ struct Exit {
   int signal = 0;  // 0 if the process ended by itself.
 };
 
+// A new file for a child to write. The judge never opens it by name again, since a confined child
+// could put a link to any of the judge's files in its place.
+class ChildFile {
+ public:
+  explicit ChildFile(const std::filesystem::path& path);
+  ~ChildFile();
+  ChildFile(const ChildFile&) = delete;
+  ChildFile& operator=(const ChildFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+  std::string read(std::size_t from = 0) const;
+
+ private:
+  int descriptor_;
+};
+
 class Process {
  public:
   explicit Process(const Command& command);
@@ -36,7 +52,10 @@ class Process {
   // Empty if the process is still running after that long.
   std::optional<Exit> wait(double seconds);
 
+  std::string output() const { return output_.read(); }
+
  private:
+  ChildFile output_;
   pid_t id_;
 };
 

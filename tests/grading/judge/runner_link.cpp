@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
 #include <iterator>
 
 #include "../runner/adapter.h"
@@ -34,20 +33,19 @@ Runner::Runner(const Options& options, const std::filesystem::path& program,
                std::vector<std::string> environment)
     : options_(options),
       cpu_seconds_(options.cpu_seconds * (options.on_cpu() ? 1 : kGpuTimeFactor)),
-      output_(program.string() + ".output"),
-      report_(program.string() + ".report") {
+      report_path_(program.string() + ".report"),
+      report_(report_path_) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
     throw BrokenSetup(text("cannot open a socket: ", std::strerror(errno)));
   }
   channel_ = ends[0];
-  std::filesystem::remove(report_);
-  environment.insert(environment.end(), {"CUCPU_QUIET=1", "CUCPU_REPORT=" + report_.string()});
+  environment.insert(environment.end(), {"CUCPU_QUIET=1", "CUCPU_REPORT=" + report_path_});
   std::vector<std::string> words = options.confine;
   words.push_back(program);
   process_.emplace(Command{.words = words,
                            .environment = environment,
-                           .output = output_,
+                           .output = program.string() + ".output",
                            .channel = ends[1],
                            .file_mb = kOutputLimitMb,
                            .memory_mb = options.on_cpu() ? options.memory_mb : 0,
@@ -117,7 +115,7 @@ Space Runner::space_of(const void* pointer) {
   return Space(exchange_or_fail({.operation = Operation::kSpaceOf, .region = region}).reply.value);
 }
 
-std::string Runner::output() const { return read_file(output_); }
+std::string Runner::output() const { return process_->output(); }
 
 Runner::Answer Runner::exchange(Request request, const std::string& payload) {
   request.cpu_seconds = cpu_seconds_;
@@ -162,10 +160,7 @@ bool Runner::transfer(char* bytes, std::size_t count, short direction) {
 
 // Reads what the report has gained, and acts on its findings.
 Log Runner::read_log() {
-  if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(report_))) return {};
-  std::ifstream report(report_);
-  report.seekg(static_cast<std::streamoff>(report_read_));
-  const std::string news(std::istreambuf_iterator<char>(report), {});
+  const std::string news = report_.read(report_read_);
   report_read_ += news.size();
 
   Log log = parse_log(news);

@@ -76,8 +76,8 @@ class Runner {
 
   const Options& options_;
   const int cpu_seconds_;
-  const std::filesystem::path output_;
-  const std::filesystem::path report_;
+  const std::string report_path_;
+  const ChildFile report_;
   std::size_t report_read_ = 0;
   int channel_ = -1;
   std::optional<Process> process_;

@@ -1,0 +1,65 @@
+"""Grade a whole class: a gradebook, a report, and feedback for each student."""
+
+import argparse
+import os
+from pathlib import Path
+
+from workbook.commands.check import seed
+from workbook.errors import UsageError
+
+
+def jobs(word: str) -> int:
+    if not word.isdecimal() or not 1 <= int(word) <= 256:
+        raise argparse.ArgumentTypeError(f"jobs are from 1 to 256, not {word!r}")
+    return int(word)
+
+
+def add_course_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--labs", nargs="+", default=[], metavar="LAB", help="the labs to grade")
+    parser.add_argument(
+        "--course", type=Path, metavar="FILE.toml", help="labs, points, limits and speed targets"
+    )
+    parser.add_argument("--seed", type=seed, metavar="N", help="default: a new secret one")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "submissions",
+        type=Path,
+        metavar="SUBMISSIONS",
+        help="a folder with a subfolder or zip for each student, or a Canvas or Moodle download",
+    )
+    add_course_arguments(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+    parser.add_argument(
+        "--gradebook", type=Path, metavar="FILE.csv", help="Canvas's or Moodle's, to fill in a copy"
+    )
+    parser.add_argument("--column", metavar="NAME", help="the gradebook's column for the grades")
+    parser.add_argument(
+        "--again", nargs="+", default=[], metavar="STUDENT", help="grade these students afresh"
+    )
+    cores = min(256, len(os.sched_getaffinity(0)))
+    parser.add_argument("--jobs", type=jobs, default=cores, metavar="N", help="default: all cores")
+    parser.add_argument(
+        "--isolation",
+        choices=("bubblewrap", "user", "limits"),
+        help="insist on this protection; default: the strongest that works",
+    )
+    parser.add_argument("--slurm", action="store_true", help="grade on a cluster, as a job array")
+    parser.add_argument(
+        "--sbatch",
+        action="append",
+        default=[],
+        metavar="OPTION",
+        help="passed on, as in --sbatch=--gres=gpu:1; may be repeated",
+    )
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from workbook.course import whole_class  # Here, so that the students' commands start fast.
+
+    if arguments.column and not arguments.gradebook:
+        raise UsageError("--column goes with --gradebook")
+    if arguments.sbatch and not arguments.slurm:
+        raise UsageError("--sbatch goes with --slurm")
+    return whole_class.grade(arguments)

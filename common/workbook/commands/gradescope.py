@@ -1,0 +1,36 @@
+"""Build the autograder zip for Gradescope."""
+
+import argparse
+from pathlib import Path
+
+from workbook.commands.grade import add_course_arguments
+from workbook.errors import PASSED
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="FILE.zip", help="where to write it")
+    add_course_arguments(parser)
+    parser.add_argument(
+        "--minutes",
+        type=int,
+        choices=range(2, 41),
+        default=10,
+        metavar="N",
+        help="the assignment's timeout in Gradescope; default: 10",
+    )
+    # The zip's two scripts call the command with this, and with the autograder's folder.
+    parser.add_argument("--step", choices=("setup", "run"), help=argparse.SUPPRESS)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from workbook.course import gradescope  # Here, so that the students' commands start fast.
+
+    if arguments.step == "setup":
+        gradescope.set_up(arguments.path)
+    elif arguments.step == "run":
+        gradescope.run(arguments.path)
+    else:
+        gradescope.write_zip(
+            arguments.path, arguments.course, arguments.labs, arguments.seed, arguments.minutes
+        )
+    return PASSED

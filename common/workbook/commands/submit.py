@@ -1,0 +1,102 @@
+"""Make the zip to hand in, and say what it will score."""
+
+import argparse
+import io
+import re
+import zipfile
+from pathlib import Path
+
+from workbook import pipeline
+from workbook.commands.check import check
+from workbook.console import out, print_diagnostics
+from workbook.errors import BROKEN_SETUP, PASSED, SetupError, UsageError, WorkbookError
+from workbook.labs import Lab, find_lab
+from workbook.paths import command_line, short
+from workbook.results import LabResult
+
+QUOTED_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"\n\0]+)"', re.MULTILINE)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("labs", nargs="+", metavar="LAB")
+    parser.add_argument("--out", type=Path, metavar="FILE.zip", help="default: as in lab04.zip")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from workbook.course import store  # Here, so that the other commands start fast.
+
+    labs = sorted({*map(find_lab, arguments.labs)}, key=lambda lab: lab.name)
+    path = arguments.out or Path(f"lab{'-'.join(lab.number for lab in labs)}.zip")
+    if path.suffix.lower() != ".zip" or path.is_dir():
+        raise UsageError(f"--out takes a file whose name ends in .zip, not {path}")
+    files = {name: data for lab in labs for name, data in _files_of(lab).items()}
+
+    # The zip comes first, so that a broken set-up never makes a student miss a deadline.
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    store.write(path, packed.getvalue())
+    out.print(f"Wrote {path}, which holds {', '.join(files)}\n")
+
+    status = PASSED
+    for lab in labs:
+        try:
+            _predict(lab, check(pipeline.Job(lab, short(lab.folder), arguments.backend)))
+        except SetupError as problem:
+            print_diagnostics(f"error: lab {lab.number} is in the zip, but unchecked: {problem}")
+            status = BROKEN_SETUP
+    out.print(f"\nHand in {path} as your instructor has asked. Nothing has been sent.")
+    return status
+
+
+def _files_of(lab: Lab) -> dict[str, bytes]:
+    """Chosen and vetted as the class's grader will do it."""
+    from workbook.course import archives, selection
+
+    paths = [path for path in sorted(lab.folder.iterdir()) if path.is_file()]
+    own = [path for path in paths if path.name in lab.files or "answers" in path.name.lower()]
+    # A student's file may be a link to their work elsewhere.
+    entries = (archives.Entry((lab.name, p.name), 0, archives.opener(p)) for p in own)
+    work = selection.select(entries, [lab])[lab]
+    if work.status == selection.NOT_GRADED or work.answers_problem:
+        raise WorkbookError(work.reason or work.answers_problem)
+    for name in lab.files:
+        if name not in work.files:
+            raise WorkbookError(f"{short(lab.folder / name)} does not exist")
+        _refuse_own_headers(lab, name, work.files[name])
+    files = dict(work.files)
+    if work.answers.strip():
+        files[selection.ANSWERS] = work.answers.encode()
+    else:
+        answers = short(lab.folder / selection.ANSWERS)
+        print_diagnostics(f"warning: there are no written answers in {answers}")
+    return {f"{lab.name}/{name}": data for name, data in files.items()}
+
+
+def _refuse_own_headers(lab: Lab, name: str, source: bytes) -> None:
+    """The file would pass here, and not compile for the instructor."""
+    for included in QUOTED_INCLUDE.findall(source):
+        header = lab.folder / included.decode(errors="replace")
+        is_handed_in = header.parent == lab.folder and header.name in lab.files
+        if header.is_file() and header not in lab.given_headers and not is_handed_in:
+            raise WorkbookError(
+                f"{short(lab.folder / name)} includes {short(header)}, but only "
+                f"{', '.join(lab.files)} is graded: move that code into it"
+            )
+
+
+def _predict(lab: Lab, result: LabResult) -> None:
+    unjudged = [stage for stage in result.stages if stage.status == "not run"]
+    bound = "at least " if unjudged else ""
+    out.print(
+        f"Lab {lab.number}, {lab.title}: will score {bound}{result.score}/{result.max_score}",
+        style="bold",
+    )
+    for stage in result.stages:
+        if stage.status != "passed" or stage.fails_on_gpu_alone:
+            status = "fails on the GPU" if stage.fails_on_gpu_alone else stage.status
+            reason = f" ({stage.verdict['reason']})" if stage.verdict["reason"] else ""
+            out.print(f"  stage {stage.stage.number}, {stage.stage.name}: {status}{reason}")
+    if result.first_failure:
+        out.print(f"  For the cause, run {command_line('check', lab.short_number)}")

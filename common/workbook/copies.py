@@ -1,0 +1,74 @@
+"""Makes a copy of the workbook whose labs are as they start."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbook.labs import Lab, all_labs, solution_of
+from workbook.paths import ROOT
+
+# A copy holds what is listed here, so that nothing that a user has added gets in by accident.
+FILES = (
+    *("workbook", "meson.build", "meson_options.txt", "pyproject.toml", "labs/meson.build"),
+    *("LICENSE", ".clang-format", ".gitignore", ".gitattributes"),
+    *(".clangd", "labs/compile_flags.txt"),
+)
+FOLDERS = ("common", "docs", "tests/grading", "tests/bench/gpu")
+GIVEN_FILES = ("main.cu", "lab.toml", "meson.build")
+FOR_INSTRUCTORS = ("docs/instructors", "docs/adding-a-lab.md")
+LEFTOVERS = ("~", ".orig", ".bak", ".pyc")
+STUDENTS_README = Path(__file__).with_name("students_readme.md")
+
+
+def copy_workbook(destination: Path, labs: Sequence[Lab], with_solutions: bool) -> list[Path]:
+    """Never writes over a file. Returns those that were there already."""
+    kept = []
+    for name, source in contents(labs, with_solutions).items():
+        target = destination / name
+        if target.exists() or target.is_symlink():
+            kept.append(target)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+            target.chmod(mode_of(source))
+    return kept
+
+
+def contents(labs: Sequence[Lab], with_solutions: bool) -> dict[Path, Path]:
+    """For each path in a copy, the file to take it from."""
+    sources = [ROOT / name for name in FILES]
+    sources += [path for folder in FOLDERS for path in _files_under(ROOT / folder)]
+    for lab in labs:
+        sources += [*(lab.folder / name for name in GIVEN_FILES), *lab.given_headers]
+        sources += [lab.starter / name for name in lab.files]
+        sources += _files_under(solution_of(lab)) if with_solutions else ()
+    if with_solutions:
+        sources += [ROOT / "README.md"]
+        # The project's own tests need every lab.
+        sources += _files_under(ROOT / "tests") if {*labs} == {*all_labs()} else ()
+    found = {source.relative_to(ROOT): source for source in sources if source.is_file()}
+
+    left_out = [lab.name for lab in all_labs() if lab not in labs]
+    chosen = {
+        name: source
+        for name, source in found.items()
+        if (with_solutions or not str(name).startswith(FOR_INSTRUCTORS))
+        and not any(lab in str(name) for lab in left_out)
+    }
+    chosen.setdefault(Path("README.md"), STUDENTS_README)
+    for lab in labs:
+        chosen |= {Path("labs", lab.name, name): lab.starter / name for name in lab.files}
+    return chosen
+
+
+def mode_of(source: Path) -> int:
+    """Told by the contents, since packages and archives lose the modes of their files."""
+    with source.open("rb") as stream:
+        return 0o755 if stream.read(2) == b"#!" else 0o644
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.rglob("*")):
+        is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if not is_hidden and not path.name.endswith(LEFTOVERS):
+            yield path

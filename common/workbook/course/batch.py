@@ -1,0 +1,143 @@
+"""Grades many submissions on this machine's cores, after proving the grader on the solutions."""
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from rich.progress import MofNCompleteColumn, Progress
+
+from workbook import gpu, pipeline
+from workbook.build import Backend
+from workbook.console import busy, err
+from workbook.course import cards, sandbox, speed, watchdog
+from workbook.course.grader import Grader
+from workbook.course.sandbox import Sandbox
+from workbook.course.settings import Assignment, Course
+from workbook.course.store import Store
+from workbook.errors import SetupError
+from workbook.labs import Lab
+from workbook.paths import ROOT
+
+# All that decides a verdict, beside a lab's own checks.
+GRADER_SOURCES = (
+    *("common/include", "common/cpu", "tests/bench/gpu"),
+    *("tests/grading/judge", "tests/grading/runner", "tests/grading/adapters"),
+)
+
+
+@dataclass(frozen=True)
+class Task:
+    key: str  # The student's.
+    lab: Lab
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    course: Course
+    results: Store
+    seed: int
+    backend: Backend | None = None
+    isolation: str | None = None
+    secret: tuple[Path, ...] = ()
+
+    def fingerprint(self, assignment: Assignment, files: dict[str, bytes]) -> str:
+        """Changes with whatever could change a verdict. Points are applied afterwards."""
+        size = assignment.speed.size if assignment.speed else None
+        counted = [points > 0 for points in assignment.points]
+        settings = (self.seed, self.backend, self.course.limits, size, counted)
+        facts = (_checks_digest(assignment.lab), settings, sorted(files.items()))
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    def sandbox(self) -> Sandbox:
+        secret = (self.results.folder.resolve(), *self.secret)
+        plain = Sandbox(False, False, self.course.limits, self.course.visible, secret)
+        return sandbox.choose(self.isolation, plain)
+
+
+@dataclass
+class Outcome:
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # Each kept a whole lab from being graded.
+
+
+def run(plan: Plan, tasks: Sequence[Task], jobs: int) -> Outcome:
+    """Saves a record for each task: a verdict, or why there is none."""
+    outcome = Outcome()
+    graders: dict[Lab, Grader] = {}
+    shared_cards = cards.Cards(cards.like_the_first() if plan.backend != "cpu" else [])
+    choose_sandbox = cache(plan.sandbox)
+    for assignment in plan.course.assignments:
+        lab = assignment.lab
+        if not (waiting := [task for task in tasks if task.lab == lab]):
+            continue
+        try:
+            judges = _prepare(assignment, plan.backend)
+            confined = choose_sandbox()
+            _warn(outcome, confined.warning)
+            grader = Grader(assignment, judges, confined, plan.seed, plan.backend, shared_cards)
+            with busy(f"Trying the solution of lab {lab.number}"):
+                _warn(outcome, grader.prove())
+            graders[lab] = grader
+        except SetupError as error:
+            outcome.errors.append(str(error))
+            for task in waiting:
+                record = {"result": None, "problem": str(error)}
+                plan.results.save(task.key, lab, task.fingerprint, record)
+    _grade_all(plan.results, [task for task in tasks if task.lab in graders], graders, jobs)
+    return outcome
+
+
+def _warn(outcome: Outcome, warning: str) -> None:
+    if warning and warning not in outcome.warnings:
+        outcome.warnings.append(warning)
+        err.print(f"warning: {warning}")
+
+
+def _prepare(assignment: Assignment, backend: Backend | None) -> pipeline.Judges:
+    lab = assignment.lab
+    has_gpu = backend != "cpu" and gpu.is_usable()
+    if assignment.speed and not has_gpu:
+        raise SetupError(f"the speed target of lab {lab.number} needs a GPU and nvcc")
+    judges = pipeline.prepare(lab, backend if has_gpu or backend else "cpu")
+    if judges["cpu"] is None and not has_gpu:
+        raise SetupError(f"lab {lab.number} needs a GPU and nvcc")
+    if assignment.speed:
+        speed.prepare()
+    return judges
+
+
+def _grade_all(results: Store, tasks: list[Task], graders: dict[Lab, Grader], jobs: int) -> None:
+    def grade(task: Task) -> None:
+        record = graders[task.lab].grade(results.files(task.key, task.lab))
+        if not watchdog.stopping.is_set():
+            results.save(task.key, task.lab, task.fingerprint, record)
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    pool = ThreadPoolExecutor(jobs)
+    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
+        bar = progress.add_task("Grading", total=len(tasks))
+        try:
+            futures = [pool.submit(grade, task) for task in tasks]
+            for count, future in enumerate(as_completed(futures), start=1):
+                future.result()
+                progress.advance(bar)
+                if not err.is_terminal and count % 25 == 0:
+                    err.print(f"Graded {count} of {len(tasks)}")
+        finally:
+            watchdog.stopping.set()
+            pool.shutdown(cancel_futures=True)
+            watchdog.stopping.clear()
+
+
+@cache
+def _checks_digest(lab: Lab) -> str:
+    paths = [path for folder in GRADER_SOURCES for path in sorted((ROOT / folder).rglob("*"))]
+    paths += [ROOT / "tests" / "grading" / "labs" / f"{lab.name}.cpp", lab.folder / "meson.build"]
+    digest = hashlib.sha256(repr([stage.name for stage in lab.stages]).encode())
+    for path in filter(Path.is_file, [*paths, *lab.given_headers]):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,152 @@
+"""Grades one student's files for one lab, in a sandbox, through the one pipeline."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbook import pipeline
+from workbook.build import Backend
+from workbook.course import speed, watchdog
+from workbook.course.cards import Cards
+from workbook.course.sandbox import Cell, Sandbox
+from workbook.course.settings import Assignment
+from workbook.errors import SetupError
+from workbook.labs import solution_of
+from workbook.paths import BUILD, ROOT
+from workbook.results import Json, LabResult
+
+# The judge's limit is on address space, of which the CPU back end reserves far more than it uses.
+RESERVED_MB = 2048
+LEAST_FREE_DISK = 32 << 20
+MOST_SECONDS_FOR_EACH_SECOND = 180  # By the clock, for a whole lab, against the limit for a call.
+
+
+@dataclass
+class Grader:
+    assignment: Assignment
+    judges: pipeline.Judges
+    sandbox: Sandbox
+    seed: int
+    backend: Backend | None = None
+    cards: Cards = field(default_factory=lambda: Cards([]))
+
+    def prove(self) -> str:
+        """Raises SetupError unless the solution gets every point. Returns a warning, if any."""
+        lab = self.assignment.lab
+        record = self.grade({name: (solution_of(lab) / name).read_bytes() for name in lab.files})
+        stages = record["result"]["stages"] if record["result"] else []
+        faults = [record["problem"], *(s["failure"]["text"] for s in stages if s["failure"])]
+        if fault := next(filter(None, faults), ""):
+            raise SetupError(f"the solution of lab {lab.number} does not pass here: {fault}")
+        if record["speed"] and record["speed"]["failure"]:
+            fault = record["speed"]["failure"]
+            raise SetupError(f"the solution of lab {lab.number} cannot be timed here: {fault}")
+
+        on_gpu = [stage["gpu"] for stage in stages if stage["gpu"]]
+        troubles = [record["result"]["gpu_problem"]]
+        troubles += [verdict["failure"]["text"] for verdict in on_gpu if verdict["failure"]]
+        troubles += [verdict["reason"] for verdict in on_gpu if not verdict["needs_cpu_backend"]]
+        if trouble := next(filter(None, troubles), ""):
+            return self._without_gpu(trouble, stages)
+        target = self.assignment.speed
+        if target and record["speed"] and record["speed"]["share"] < target.share_of_cublas:
+            share = record["speed"]["share"]
+            return f"the solution of lab {lab.number} misses the speed target, at {share:.0%}"
+        return ""
+
+    def _without_gpu(self, trouble: str, stages: list[Json]) -> str:
+        """A card that fails the solution would flag the whole class."""
+        if all(stage["gpu"] for stage in stages) or trouble.startswith("nvcc"):
+            self.judges, self.backend = {"cpu": self.judges["cpu"], "gpu": None}, "cpu"
+        return f"lab {self.assignment.lab.number} is not confirmed on the GPU: {trouble}"
+
+    def grade(self, files: Mapping[str, bytes]) -> Json:
+        """A record whose `problem`, if it has one, is why its `result` is no grade."""
+        record: Json = {"result": None, "speed": None, "isolation": self.sandbox.name}
+        lab = self.assignment.lab
+        try:
+            with self.sandbox.cell() as cell:
+                source = cell.folder / lab.name
+                source.mkdir()
+                source.chmod(0o755)
+                for name, data in files.items():
+                    (source / name).write_bytes(data)
+                    (source / name).chmod(0o644)
+                # With stages named, a lab's files compile one at a time.
+                stages = [stage.number for stage in lab.stages]
+                job = pipeline.Job(lab, Path(lab.name), self.backend, self.seed, stages)
+                result = pipeline.grade(job, self.judges, lambda words: self._judge(words, cell))
+                record["result"] = result.to_json()
+                self._require_verdicts(result)
+                if (target := self.assignment.speed) and not any(
+                    stage.verdict["failure"] for stage in result.stages
+                ):
+                    record["speed"] = speed.measure(self._rig(), target, cell)
+        except (SetupError, OSError) as error:
+            return record | {"problem": str(error)}
+        return record | {"problem": ""}
+
+    def _require_verdicts(self, result: LabResult) -> None:
+        for stage, points in zip(result.stages, self.assignment.points, strict=True):
+            if stage.status == "not run" and points:
+                reason = result.gpu_problem or stage.verdict["reason"]
+                raise SetupError(f"stage {stage.stage.number} was not run: {reason}")
+
+    def _rig(self) -> speed.Rig:
+        if self.judges["gpu"] is None:
+            raise SetupError("the speed target needs a GPU and nvcc")
+        command = self.judges["gpu"]
+        flags = _values(command, "--flag")
+        return speed.Rig(self.assignment.lab, flags, self._needs(command), self.sandbox, self.cards)
+
+    def _needs(self, command: list[str]) -> list[Path]:
+        """What a compiler must see. The build's own labs/ holds compiled solutions too."""
+        adapters = [Path(value.split("=", 1)[1]) for value in _values(command, "--file")]
+        runner = Path(_values(command, "--runner")[0])
+        # The CPU runner is a thin archive, whose objects lie in a folder beside it.
+        objects = runner.with_name(f"{runner.name}.p")
+        return [BUILD / "common", runner, objects, *adapters, *self.assignment.lab.given_headers]
+
+    def _judge(self, command: list[str], cell: Cell) -> Json:
+        limits, on_gpu = self.sandbox.limits, "--backend=gpu" in command
+        prefix = self.sandbox.prefix(cell, self._needs(command), on_gpu)
+        options = [f"--scratch={cell.scratch}", f"--seconds={limits.seconds}"]
+        options += [f"--memory-mb={limits.memory_mb + RESERVED_MB}"]
+        options += [f"--confine={word}" for word in prefix]
+        seconds = MOST_SECONDS_FOR_EACH_SECOND * max(limits.seconds, 10)
+        with ExitStack() as stack:
+            # A lab that only a GPU can grade has floors on speed.
+            is_timed = self.judges["cpu"] is None
+            environment = stack.enter_context(self.cards.take(alone=is_timed)) if on_gpu else {}
+            done = watchdog.run([*command, *options], cell, limits, seconds, environment)
+
+        if shutil.disk_usage(cell.folder).free < LEAST_FREE_DISK:
+            raise SetupError(f"the disk that holds {cell.folder.parent} is full")
+        text = done.stdout
+        for folder in (cell.folder, ROOT):
+            text = text.replace(json.dumps(f"{folder}/", ensure_ascii=False)[1:-1], "")
+        verdict = pipeline.read_verdict(text, done.status, done.stderr)
+        for stage in verdict["stages"]:
+            if stage["failure"]:
+                _explain_kill(stage["failure"], done.breach)
+        return verdict
+
+
+def _explain_kill(failure: Json, breach: watchdog.Breach | None) -> None:
+    """The judge sees only that a process was killed. Unless we did it, the student is blameless."""
+    first = failure["findings"][0]
+    was_killed = first["kind"] in ("crash", "compile-error") and "Killed" in first["message"]
+    if breach and (was_killed or first["kind"] == "compile-error"):
+        message = f"your code was stopped: {breach.message}"
+        text = f"error: {breach.kind}: {message}"
+        finding = {"kind": breach.kind, "file": "", "line": 0, "notes": []}
+        failure.update(text=text, findings=[finding | {"message": message, "text": text}])
+    elif was_killed:
+        raise SetupError("a process was killed from outside, perhaps for lack of memory")
+
+
+def _values(command: list[str], option: str) -> list[str]:
+    return [word.split("=", 1)[1] for word in command if word.startswith(f"{option}=")]

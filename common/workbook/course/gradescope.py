@@ -1,0 +1,147 @@
+"""Gradescope's autograder: the zip, and the two steps that its scripts run."""
+
+import io
+import json
+import stat
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from workbook import build, copies, pipeline
+from workbook.console import out
+from workbook.course import archives, sandbox, selection, settings, store
+from workbook.course.grader import Grader
+from workbook.course.marks import LabMark, StageMark, mark_lab
+from workbook.course.reports import TEMPLATES
+from workbook.course.sandbox import Sandbox
+from workbook.course.selection import GRADED, Work
+from workbook.course.settings import Course
+from workbook.errors import UsageError
+from workbook.labs import solution_of
+from workbook.results import Json
+
+# The smallest container has 768 MB, and the grader itself must live to write the result.
+STUDENTS_MEMORY_MB = 512
+SPARE_SECONDS = 30
+NOT_A_GRADE = "Gradescope must show a number, but this one is not your grade: tell your instructor."
+
+
+def write_zip(
+    path: Path, course_file: Path | None, lab_words: list[str], seed: int | None, minutes: int
+) -> None:
+    if path.suffix.lower() != ".zip" or path.is_dir():
+        raise UsageError(f"the autograder is a file whose name ends in .zip, not {path}")
+    course = settings.load(course_file, lab_words)
+    for assignment in course.assignments:
+        if assignment.speed or build.lab_flags(assignment.lab, "cpu") is None:
+            what = "the speed target of lab" if assignment.speed else "lab"
+            raise UsageError(f"{what} {assignment.lab.number} needs a GPU, and Gradescope has none")
+
+    sources = copies.contents(course.labs, with_solutions=False)
+    for lab in course.labs:
+        sources |= {Path("solutions", lab.name, f): solution_of(lab) / f for f in lab.files}
+    files = {f"workbook/{name}": source.read_bytes() for name, source in sources.items()}
+    for name in ("setup.sh", "run_autograder"):
+        script = TEMPLATES.get_template(name).render(seconds=60 * minutes - SPARE_SECONDS)
+        files[name] = script.encode()
+    files["course.toml"] = course_file.read_bytes() if course_file else b""
+    facts = {
+        "format": store.FORMAT,
+        "labs": [lab.name for lab in course.labs],
+        "seed": store.new_seed() if seed is None else seed,
+    }
+    files["autograder.json"] = json.dumps(facts).encode()
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            info = zipfile.ZipInfo(name)
+            info.external_attr = (stat.S_IFREG | (0o755 if data[:2] == b"#!" else 0o644)) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    store.write(path, packed.getvalue())
+    out.print(f"Wrote {path}. Set the assignment's autograder points to {course.max_score:g}.")
+    out.print("It holds the solutions and the seed: keep it from students.")
+
+
+def set_up(base: Path) -> None:
+    """Builds the judges and proves them, so that a faulty autograder never gets its image."""
+    course, seed = _read_settings(base)
+    judges = {lab.name: pipeline.prepare(lab, "cpu") for lab in course.labs}
+    confined = _sandbox(base, course)
+    for assignment in course.assignments:
+        Grader(assignment, judges[assignment.lab.name], confined, seed, "cpu").prove()
+        out.print(f"The solution of lab {assignment.lab.number} passes.")
+    # An image rounds its files' times, after which Ninja might build everything again.
+    store.write(base / "source" / "judges.json", json.dumps(judges))
+
+
+def run(base: Path) -> None:
+    course, seed = _read_settings(base)
+    judges = json.loads((base / "source" / "judges.json").read_bytes())
+    confined = _sandbox(base, course)
+    out.print(confined.warning or "Student code is confined by bubblewrap.")
+    works = selection.select(archives.list_folder(base / "submission"), course.labs)
+
+    unfinished = {"result": None, "problem": "the autograder ran out of time"}
+    marks = {a.lab: mark_lab(a, works[a.lab], unfinished) for a in course.assignments}
+
+    def save() -> None:
+        tests = [test for lab, mark in marks.items() for test in _tests(mark, works[lab])]
+        results = {
+            "score": round(sum(mark.score or 0 for mark in marks.values()), 2),
+            "test_output_format": "text",
+            "test_name_format": "text",
+            "tests": tests,
+            "extra_data": {
+                "isolation": confined.name,
+                "statuses": {lab.name: mark.status for lab, mark in marks.items()},
+            },
+        }
+        store.write(base / "results" / "results.json", json.dumps(results, indent=1))
+
+    save()
+    for assignment in course.assignments:
+        lab, work = assignment.lab, works[assignment.lab]
+        if work.status == GRADED:
+            record = Grader(assignment, judges[lab.name], confined, seed, "cpu").grade(work.files)
+            marks[lab] = mark_lab(assignment, work, record)
+            save()
+
+
+def _read_settings(base: Path) -> tuple[Course, int]:
+    facts = json.loads((base / "source" / "autograder.json").read_bytes())
+    return settings.load(base / "source" / "course.toml", facts["labs"]), facts["seed"]
+
+
+def _sandbox(base: Path, course: Course) -> Sandbox:
+    limits = replace(course.limits, memory_mb=min(course.limits.memory_mb, STUDENTS_MEMORY_MB))
+    return sandbox.choose(None, Sandbox(False, False, limits, secret=(base / "source",)))
+
+
+def _tests(mark: LabMark, work: Work) -> Iterator[Json]:
+    title = f"Lab {mark.lab.number}"
+    if mark.status != GRADED:
+        advice = NOT_A_GRADE if work.status == GRADED else "Put that right, and submit again."
+        test = {"name": f"{title}: {mark.status}", "output": f"{mark.reason}\n\n{advice}"}
+        yield test | {"status": "failed", "score": 0, "max_score": mark.max_score}
+    for number, stage in enumerate(mark.stages if mark.status == GRADED else (), start=1):
+        yield {
+            "name": f"{title}, stage {number}: {stage.name}",
+            "status": "passed" if stage.status == "passed" else "failed",
+            "score": stage.score,
+            "max_score": stage.max_score,
+            "output": _describe(stage),
+        }
+    if answers := work.answers_problem or work.answers:
+        status = "failed" if work.answers_problem else "passed"
+        yield {"name": f"{title}: written answers", "status": status, "output": answers}
+
+
+def _describe(stage: StageMark) -> str:
+    lines = [f"passed: {check}" for check in stage.passed_checks]
+    if failure := stage.failure:
+        lines += [f"{stage.status}: {failure['check']}", "", failure["text"]]
+        lines += [f"\nSmallest failing case: {failure['shape']}"] if failure["shape"] else []
+        lines += [f"\nYour code printed:\n{failure['output']}"] if failure["output"] else []
+    return "\n".join([*lines, stage.remark]).strip()

@@ -1,0 +1,159 @@
+"""Turns verdicts into the course's points, and says who needs a look."""
+
+from dataclasses import dataclass, field
+
+from workbook.course.manual import Manual
+from workbook.course.selection import AMBIGUOUS, GRADED, MISSING, NOT_GRADED, Work
+from workbook.course.settings import Assignment
+from workbook.course.students import Student
+from workbook.labs import Lab
+from workbook.results import Json
+
+# Failures that may be the set-up's or a limit's doing, or an attempt on the grader.
+WORTH_A_LOOK = (
+    *("compile-error", "missing-file", "early-exit"),
+    *("too-many-processes", "too-much-memory", "too-much-output"),
+)
+IMPLAUSIBLE_SHARE = 4  # Of cuBLAS's speed.
+
+
+@dataclass
+class StageMark:
+    name: str
+    status: str
+    score: float
+    max_score: float
+    passed_checks: list[str] = field(default_factory=list)
+    failure: Json | None = None
+    gpu_failure: Json | None = None
+    remark: str = ""
+
+
+@dataclass
+class LabMark:
+    lab: Lab
+    status: str
+    score: float | None  # None is no grade, which is not a zero.
+    max_score: float
+    reason: str = ""
+    origins: dict[str, str] = field(default_factory=dict)
+    stages: list[StageMark] = field(default_factory=list)
+    place: str = ""
+    answers_problem: str = ""
+    manual: Manual | None = None
+    review: list[str] = field(default_factory=list)
+
+    @property
+    def first_failure(self) -> Json | None:
+        failed = (stage.failure for stage in self.stages if stage.status == "failed")
+        return next(failed, None)
+
+
+@dataclass
+class Mark:
+    student: Student
+    labs: list[LabMark]
+
+    @property
+    def status(self) -> str:
+        statuses = {lab.status for lab in self.labs}
+        return next(s for s in (AMBIGUOUS, NOT_GRADED, GRADED, MISSING) if s in statuses)
+
+    @property
+    def score(self) -> float | None:
+        scores = [lab.score for lab in self.labs if lab.score is not None]
+        return round(sum(scores), 2) if len(scores) == len(self.labs) else None
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(lab.max_score for lab in self.labs), 2)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.student.review)
+        for lab in self.labs:
+            label = f"lab {lab.lab.number}: " if len(self.labs) > 1 else ""
+            notes += [label + note for note in (lab.reason, *lab.review) if note]
+        return notes
+
+    @property
+    def needs_a_look(self) -> bool:
+        return bool(self.notes) and any(
+            [self.status != MISSING, *(lab.review for lab in self.labs), self.student.review]
+        )
+
+
+def mark_lab(
+    assignment: Assignment, work: Work, record: Json | None, manual: Manual | None = None
+) -> LabMark:
+    mark = LabMark(
+        assignment.lab, work.status, None, assignment.max_score, work.reason, work.origins
+    )
+    mark.answers_problem = work.answers_problem
+    mark.review += filter(None, [work.answers_problem])
+    if work.status == MISSING:
+        mark.score = 0
+    elif work.status == GRADED:
+        _add_verdicts(mark, assignment, record or {"result": None, "problem": "it was not reached"})
+    if manual:
+        mark.manual = manual
+        if manual.score is not None:
+            mark.status, mark.score, mark.reason, mark.review = GRADED, manual.score, "", []
+        elif mark.score is not None and manual.adjust:
+            mark.status, mark.score = GRADED, max(0, mark.score + manual.adjust)
+    return mark
+
+
+def _add_verdicts(mark: LabMark, assignment: Assignment, record: Json) -> None:
+    if result := record["result"]:
+        pairs = zip(result["stages"], assignment.points, strict=True)
+        mark.stages = [_stage_mark(stage, points) for stage, points in pairs]
+        mark.place = "the CPU back end" if result["backend"] == "cpu" else result["device"]
+        mark.place += f", then {result['gpu_device']}" if result["gpu_device"] else ""
+        if result["gpu_problem"] and not record["problem"]:
+            mark.review.append(f"not confirmed on the GPU: {result['gpu_problem']}")
+    if record["problem"]:
+        mark.status, mark.reason = NOT_GRADED, record["problem"]
+        return
+    if assignment.speed:
+        _add_speed(mark, assignment.speed.points, assignment.speed.share_of_cublas, record["speed"])
+    mark.score = sum(stage.score for stage in mark.stages)
+
+    findings = [stage.failure["findings"][0] for stage in mark.stages if stage.failure]
+    odd = (
+        f"{f['kind']}: {f['message'].splitlines()[0]}"
+        for f in findings
+        if f["kind"] in WORTH_A_LOOK
+    )
+    mark.review += list(odd)[:1]
+    if any(stage.gpu_failure for stage in mark.stages):
+        mark.review.append("passes on the CPU back end, but fails on the GPU")
+
+
+def _stage_mark(stage: Json, points: float) -> StageMark:
+    return StageMark(
+        stage["name"],
+        stage["status"],
+        points if stage["status"] == "passed" else 0,
+        points,
+        list(dict.fromkeys(stage["passed_checks"] + (stage["gpu"] or stage)["passed_checks"])),
+        stage["failure"],
+        stage["gpu"] and stage["gpu"]["failure"],
+        stage["reason"],
+    )
+
+
+def _add_speed(mark: LabMark, points: float, wanted: float, speed: Json | None) -> None:
+    stage = StageMark(f"Speed: {100 * wanted:g}% of cuBLAS", "failed", 0, points)
+    mark.stages.append(stage)
+    if speed is None:
+        stage.status, stage.remark = "not run", "only code that passes every stage is timed"
+    elif speed["failure"]:
+        stage.remark = speed["failure"]
+        mark.review.append(speed["failure"])
+    else:
+        stage.remark = "{share:.1%} of cuBLAS, at {tflops:.3g} TFLOP/s on {gpu}".format_map(speed)
+        if speed["share"] >= wanted:
+            stage.status, stage.score = "passed", points
+        if speed["share"] > IMPLAUSIBLE_SHARE:
+            mark.review.append(f"is implausibly fast: {stage.remark}")

@@ -1,0 +1,226 @@
+"""Picks each lab's own files out of what a student handed in."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import PurePath
+
+from workbook.course import archives
+from workbook.course.archives import Entry, RefusedError, Unpacker
+from workbook.labs import Lab, all_labs
+
+GRADED, MISSING, AMBIGUOUS, NOT_GRADED = "graded", "missing", "ambiguous", "not graded"
+
+ANSWERS = "answers.md"
+LARGEST_FILE = 1 << 20
+MOST_CANDIDATES = 200
+
+# What browsers, file managers and Canvas add to a name that is taken.
+_COPY_MARKS = r"(?: ?\(\d+\)|-[0-9a-f]{8}-[0-9a-f-]{27}|[- ]\d+|(?: -)? copy){0,4}"
+_FIRST_LINE = re.compile(rb"\W*Lab (\d\d)\b")
+
+
+@dataclass
+class Work:
+    """One student's part of one lab. It has files, or a status that says why not."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    origins: dict[str, str] = field(default_factory=dict)  # Where each was in the submission.
+    answers: str = ""
+    answers_problem: str = ""
+    status: str = GRADED
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    name: str  # The lab's name for it.
+    entry: Entry
+    data: bytes
+
+    @property
+    def lab(self) -> Lab | None:
+        """The one that the nearest folder or archive names."""
+        return next(filter(None, map(lab_named_by, reversed(self.entry.parts[:-1]))), None)
+
+    @property
+    def is_set_aside(self) -> bool:
+        """A copy of the whole workbook has files of the same names that are not the student's."""
+        folders = "/" + "/".join(self.entry.parts[:-1]) + "/"
+        is_the_workbooks = re.search(r"/solutions/\d\d_|/tests/(grading|cpu|bench)/", folders)
+        return self.entry.is_by_product or bool(is_the_workbooks)
+
+
+class _UndecidedError(Exception):
+    """More than one file could be meant, or none for certain."""
+
+
+def select(entries: Iterable[Entry], labs: Sequence[Lab]) -> dict[Lab, Work]:
+    try:
+        submission = _Submission(entries, labs)
+    except RefusedError as refusal:
+        reason = f"the submission was refused: {refusal}"
+    except OSError as error:
+        reason = f"the submission cannot be read: {error}"
+    else:
+        return {lab: submission.work_for(lab) for lab in labs}
+    return {lab: Work(status=NOT_GRADED, reason=reason) for lab in labs}
+
+
+@cache
+def lab_named_by(name: str) -> Lab | None:
+    """04_tiling, tiling, lab04, "Lab 4 (1)" and lab4.zip all name lab 04."""
+    words = re.sub(r"[\W_]+", " ", archives.ARCHIVE_SUFFIX.sub("", name).lower()).strip()
+    numbers = re.search(r"(?:^| )lab ?(\d\d?)(?!\d| \d\d\b)", words)
+    for lab in all_labs():
+        full = lab.name.replace("_", " ")
+        if full in words or words in (full[3:], lab.number):
+            return lab
+    return next(
+        (lab for lab in all_labs() if numbers and lab.short_number == int(numbers[1])), None
+    )
+
+
+@cache
+def _spellings(file: str) -> re.Pattern[str]:
+    stem, suffix = map(re.escape, file.rsplit(".", 1))
+    ending = rf"\.{suffix}(?:{_COPY_MARKS}\.(?:txt|{suffix}))?"
+    if file == ANSWERS:
+        ending = rf"(?:{ending}|\.txt)"
+    return re.compile(stem + _COPY_MARKS + ending, re.IGNORECASE)
+
+
+class _Submission:
+    def __init__(self, entries: Iterable[Entry], labs: Sequence[Lab]) -> None:
+        self.labs = labs
+        self.candidates: list[_Candidate] = []
+        self.others: list[Entry] = []
+        unpacker = Unpacker()
+        self.unreadable = unpacker.unreadable
+        wanted = sorted({ANSWERS, *(file for lab in labs for file in lab.files)})
+        for entry in unpacker.files(entries):
+            name = next((f for f in wanted if _spellings(f).fullmatch(entry.parts[-1])), None)
+            if name:
+                self._add(name, entry)
+            else:
+                self.others.append(entry)
+
+    def _add(self, name: str, entry: Entry) -> None:
+        if len(self.candidates) == MOST_CANDIDATES:
+            raise RefusedError(f"more than {MOST_CANDIDATES} of its files are named like a lab's")
+        try:
+            self.candidates.append(_Candidate(name, entry, entry.read(LARGEST_FILE)))
+        except archives.DAMAGE as error:
+            self.unreadable[entry.path] = archives.damage(entry, error)
+
+    def work_for(self, lab: Lab) -> Work:
+        work = Work()
+        work.answers, work.answers_problem = self._answers(lab)
+        try:
+            chosen = [found for file in lab.files if (found := self._choose(lab, file))]
+            if len(chosen) < len(lab.files) and not self.unreadable:
+                self._rule_out_misplaced(lab, {*lab.files} - {found.name for found in chosen})
+        except _UndecidedError as doubt:
+            work.status, work.reason = AMBIGUOUS, str(doubt)
+            return work
+
+        problems = [problem for found in chosen if (problem := _problem(found))]
+        for archive, problem in self.unreadable.items():
+            is_their_source = any(found.entry.path.startswith(f"{archive}/") for found in chosen)
+            problems += [problem] if is_their_source or len(chosen) < len(lab.files) else []
+        if problems:
+            work.status, work.reason = NOT_GRADED, problems[0]
+        elif not chosen:
+            seen = _some(self.others + [found.entry for found in self.candidates])
+            absent = f"no {' or '.join(lab.files)} for lab {lab.number} is among {seen}"
+            work.status, work.reason = MISSING, absent if seen else "nothing was handed in"
+        else:
+            work.files = {found.name: found.data for found in chosen}
+            work.origins = {found.name: found.entry.path for found in chosen}
+        return work
+
+    def _named(self, file: str) -> list[_Candidate]:
+        return [found for found in self.candidates if found.name == file and not found.is_set_aside]
+
+    def _choose(self, lab: Lab, file: str) -> _Candidate | None:
+        named = self._named(file)
+        pool = [found for found in named if self._is_meant_for(lab, found, named)]
+        if not pool and len(self.labs) == 1:
+            # A course's "lab1" may be any of ours. Only a full name says for certain.
+            pool = [f for f in named if f.lab and f.lab.name not in f.entry.path]
+        starter = _without_spacing((lab.starter / file).read_bytes())
+        versions = {_without_spacing(found.data): found for found in reversed(pool)}
+        if len(versions) > 1:
+            versions.pop(starter, None)
+        if len(versions) > 1:
+            paths = _some([found.entry for found in reversed(versions.values())])
+            raise _UndecidedError(f"{len(versions)} different files could be {file}: {paths}")
+        return next(iter(versions.values()), None)
+
+    def _is_meant_for(self, lab: Lab, found: _Candidate, rivals: list[_Candidate]) -> bool:
+        if found.lab:
+            return found.lab == lab
+        takers = [other for other in self.labs if found.name in other.files]
+        if len(takers) == 1 and len(rivals) == 1:
+            return True
+        # Every starter names its lab in its first line.
+        first_line = _FIRST_LINE.match(found.data)
+        number = first_line[1].decode() if first_line else ""
+        if any(other.number == number for other in takers):
+            return number == lab.number
+        if len(takers) > 1 and not any(rival.lab == lab for rival in rivals):
+            raise _UndecidedError(
+                f"nothing says which lab {found.entry.path} is for: put it in a folder {lab.name}"
+            )
+        return len(takers) == 1
+
+    def _rule_out_misplaced(self, lab: Lab, absent: set[str]) -> None:
+        """Work under another name, or in a build folder, is not the same as no work."""
+        known = {"main.cu", *(file for other in all_labs() for file in other.files)}
+        unnamed = [_Candidate("", entry, b"") for entry in self.others]
+        suspects = [
+            found.entry
+            for found in unnamed
+            if {".cu", ".cpp"} & {*PurePath(found.entry.parts[-1].lower()).suffixes}
+            and found.entry.parts[-1] not in known
+            and not found.is_set_aside
+            and (found.lab == lab or found.lab not in self.labs)
+        ]
+        if not self._named_any(lab):
+            suspects += [f.entry for f in self.candidates if f.name in absent and not f.lab]
+            suspects += [f.entry for f in unnamed if f.entry.parts[-1] == "main.cu" and not f.lab]
+        if suspects:
+            names = " or ".join(sorted(absent))
+            raise _UndecidedError(f"there is no {names} to grade, but there is {_some(suspects)}")
+
+    def _named_any(self, lab: Lab) -> bool:
+        return any(map(self._named, lab.files))
+
+    def _answers(self, lab: Lab) -> tuple[str, str]:
+        """A person reads them, so several versions are simply all shown."""
+        pool = [f for f in self._named(ANSWERS) if f.lab in (lab, None)]
+        if not pool and len(self.labs) == 1:
+            pool = [f for f in self._named(ANSWERS) if f.lab and f.lab.name not in f.entry.path]
+        readable = [found for found in pool if not _problem(found)]
+        texts = {f.data.decode("utf-8-sig", errors="replace"): f.entry.path for f in readable}
+        headed = (f"=== {path} ===\n{text}" for text, path in texts.items())
+        problem = next(filter(None, map(_problem, pool)), "")
+        return "\n\n".join(headed if len(texts) > 1 else texts), problem
+
+
+def _problem(found: _Candidate) -> str:
+    if len(found.data) > LARGEST_FILE:
+        return f"{found.entry.path} is larger than the limit of 1 MiB"
+    if found.data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in found.data[:2]:
+        return f"{found.entry.path} is saved as UTF-16: save it again with the encoding UTF-8"
+    return ""
+
+
+def _without_spacing(source: bytes) -> bytes:
+    return b"\n".join(line.strip() for line in source.removeprefix(b"\xef\xbb\xbf").splitlines())
+
+
+def _some(entries: list[Entry], most: int = 5) -> str:
+    more = f" and {len(entries) - most} more" if len(entries) > most else ""
+    return ", ".join(entry.path[:200] for entry in entries[:most]) + more

@@ -1,0 +1,72 @@
+"""Times a student's matmul beside cuBLAS, with the program of `workbook bench`, in the sandbox."""
+
+import json
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbook import bench, build
+from workbook.course import watchdog
+from workbook.course.cards import Cards
+from workbook.course.sandbox import Cell, Sandbox
+from workbook.course.settings import SpeedTarget
+from workbook.errors import BROKEN_SETUP, WRONG_USAGE, SetupError
+from workbook.labs import Lab
+from workbook.paths import BUILD
+from workbook.results import Json
+
+PROGRAM = BUILD / "tests" / "bench" / "gpu" / "bench_gpu.o"
+COMPILER = BUILD / "common" / "compile-gpu"
+MOST_SECONDS = 300
+LIMITED = ("prlimit", "--core=0", f"--fsize={256 << 20}")
+
+
+@dataclass(frozen=True)
+class Rig:
+    lab: Lab
+    flags: list[str]
+    readable: list[Path]
+    sandbox: Sandbox
+    cards: Cards
+
+
+def prepare() -> None:
+    build.make("gpu", "bench_gpu")
+
+
+def measure(rig: Rig, target: SpeedTarget, cell: Cell) -> Json:
+    """The `share` of cuBLAS's speed, or the `failure` that leaves the student without one."""
+    prefix = [*rig.sandbox.prefix(cell, [*rig.readable, PROGRAM], with_gpu=True), *LIMITED]
+    source = f"{rig.lab.name}/{bench.product_file(rig.lab)}"
+    program = str(cell.scratch / "bench")
+    link = [str(COMPILER), f"-I{rig.lab.folder}", source, str(PROGRAM), *rig.flags, "-lcublas"]
+    done = watchdog.run([*prefix, *link, "-o", program], cell, rig.sandbox.limits, MOST_SECONDS, {})
+    if done.status != 0:
+        raise SetupError(f"it could not be built for timing: {done.stderr[:1000]}")
+
+    # Read through a descriptor, since student code could put a link in the file's place.
+    report = cell.scratch / "bench.jsonl"
+    report.unlink(missing_ok=True)
+    with report.open("x+", errors="replace") as lines, rig.cards.take(alone=True) as environment:
+        os.fchmod(lines.fileno(), 0o666)
+        command = [*prefix, program, "--out", str(report), str(target.size)]
+        done = watchdog.run(command, cell, rig.sandbox.limits, MOST_SECONDS, environment)
+        written = lines.read(1 << 16)
+    if done.status in (WRONG_USAGE, BROKEN_SETUP):
+        raise SetupError(f"it could not be timed: {done.stderr[:1000]}")
+    return summarise(written if done.status == 0 else "")
+
+
+def summarise(lines: str) -> Json:
+    """A lab with several element types is as fast as its slowest."""
+    try:
+        card, *timings = map(json.loads, lines.splitlines())
+        slowest = min(timings, key=lambda timing: timing["tflops"] / timing["cublas_tflops"])
+        figures = {name: float(slowest[name]) for name in ("tflops", "cublas_tflops")}
+        share = figures["tflops"] / figures["cublas_tflops"]
+        if math.isfinite(share) and all(timing["correct"] for timing in timings):
+            return {"share": share, **figures, "gpu": str(card["gpu"]), "failure": ""}
+    except (ValueError, KeyError, TypeError, ArithmeticError):
+        pass
+    return {"share": 0, "failure": "the timed run ended early, or its product was wrong"}
