@@ -37,6 +37,7 @@ SAVINGS = {
     "as exported": str.encode,
     "semicolons": lambda text: in_german_excel(text).encode(),
     "windows-1252": lambda text: text.encode("cp1252"),
+    "in French": lambda text: text.replace("Points Possible", "Points possibles").encode(),
     "under a title": lambda text: f"My course\n\n{text}\n".encode(),
 }
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from workbook.course import tables
@@ -88,7 +89,11 @@ class Gradebook:
             if seat.locked or old.upper() in LEFT_ALONE:
                 notices.append(f"{seat.name}'s cell is {old or 'locked'}, and was left as it is")
                 continue
-            if seat.maximum and max_score and abs(seat.maximum - max_score) > 0.005:
+            if not seat.maximum:
+                notices.append(
+                    f"the gradebook gives no maximum, so scores are out of {max_score:g}"
+                )
+            elif max_score and abs(seat.maximum - max_score) > 0.005:
                 score *= seat.maximum / max_score
                 notices.append(f"scores were scaled to the gradebook's maximum of {seat.maximum:g}")
             if tables.number(old) not in (None, round(score, 2)):
@@ -155,12 +160,11 @@ def _canvas_column(table: Table, wanted: str | None) -> int:
 
 
 def _canvas_seats(table: Table, place: int) -> Iterator[Seat]:
-    maximum = None
+    # "Points Possible" is in the user's language. It has no id, and its cell is a number.
+    above = takewhile(lambda index: not table.cell(index, "ID"), table.body())
+    maximum = next(filter(None, (tables.number(table.cell(i, place)) for i in above)), None)
     for index in table.body():
-        if any(cell.strip().casefold() == "points possible" for cell in table.rows[index][:3]):
-            maximum = _maximum(table, index, place)
-    for index in table.body():
-        if identity := table.cell(index, "ID"):
+        if identity := table.cell(index, "ID").removesuffix(".0"):
             parts = (table.cell(index, name) for name in ("Student", "LastName", "FirstName"))
             name = _text(", ".join(filter(None, parts)))
             yield Seat(index, _text(identity), name, maximum, _other_names(table, index, name))

@@ -50,18 +50,15 @@ class Grader:
         troubles += [verdict["failure"]["text"] for verdict in on_gpu if verdict["failure"]]
         troubles += [verdict["reason"] for verdict in on_gpu if not verdict["needs_cpu_backend"]]
         if trouble := next(filter(None, troubles), ""):
-            return self._without_gpu(trouble, stages)
+            # A card that fails the solution would flag the whole class, so go without it.
+            if record["result"]["gpu_problem"] or len(on_gpu) == len(stages):
+                self.judges, self.backend = {"cpu": self.judges["cpu"], "gpu": None}, "cpu"
+            return f"lab {lab.number} is not confirmed on the GPU: {trouble}"
         target = self.assignment.speed
         if target and record["speed"] and record["speed"]["share"] < target.share_of_cublas:
             share = record["speed"]["share"]
             return f"the solution of lab {lab.number} misses the speed target, at {share:.0%}"
         return ""
-
-    def _without_gpu(self, trouble: str, stages: list[Json]) -> str:
-        """A card that fails the solution would flag the whole class."""
-        if all(stage["gpu"] for stage in stages) or trouble.startswith("nvcc"):
-            self.judges, self.backend = {"cpu": self.judges["cpu"], "gpu": None}, "cpu"
-        return f"lab {self.assignment.lab.number} is not confirmed on the GPU: {trouble}"
 
     def grade(self, files: Mapping[str, bytes]) -> Json:
         """A record whose `problem`, if it has one, is why its `result` is no grade."""

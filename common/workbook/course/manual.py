@@ -37,7 +37,7 @@ def read(path: Path, course: Course, everyone: list[Student]) -> ManualScores:
             if "".join(table.rows[index][len(table.header) :]).strip():
                 raise ValueError("it has too many cells: put quotes around one that holds a comma")
             student = students.find(everyone, table.cell(index, "student"))
-            lab = _lab(table.cell(index, "lab"), course)
+            lab = _lab(table.cell(index, "lab").removesuffix(".0"), course)
             if (student.key, lab) in scores:
                 raise ValueError(f"{student.label} already has a row for lab {lab.number}")
             scores[student.key, lab] = _manual(table, index, lab, course)

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pwd
+import resource
 import shutil
 import signal
 import tempfile
@@ -91,7 +92,8 @@ class Sandbox:
             words += ["--no-new-privs", "--pdeathsig=KILL"]
         elif not self.has_bubblewrap or not _counts_tasks_by_namespace():
             tasks += _tasks_on_this_machine()
-        return [*words, "prlimit", f"--nproc={tasks}", "--nofile=1024"]
+        tasks, files = _within(resource.RLIMIT_NPROC, tasks), _within(resource.RLIMIT_NOFILE, 1024)
+        return [*words, "prlimit", f"--nproc={tasks}", f"--nofile={files}"]
 
     def _bubblewrap(self, cell: Cell, readable: Sequence[Path], with_gpu: bool) -> list[str]:
         words = ["bwrap", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
@@ -172,6 +174,11 @@ def _toolchain() -> list[Path]:
         and not Path.home().is_relative_to(folder)
         and not any(map(folder.is_relative_to, SYSTEM_PATHS))
     ]
+
+
+def _within(limit: int, wanted: int) -> int:
+    ceiling = resource.getrlimit(limit)[1]
+    return wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
 
 
 def _counts_tasks_by_namespace() -> bool:
