@@ -92,9 +92,18 @@ runtime_report = static_library(
   build_by_default: false,
 )
 
+runtime_built_ins = static_library(
+  'cucpu_runtime_built_ins',
+  'runtime/built_ins.cpp',
+  include_directories: cucpu_include,
+  cpp_args: runtime_args + ['-gdwarf-4'],
+  pic: false,
+  build_by_default: false,
+)
+
 runtime_joined = custom_target(
   'cucpu_runtime_joined',
-  input: [runtime_parts, runtime_report],
+  input: [runtime_parts, runtime_report, runtime_built_ins],
   output: 'cucpu_runtime_joined.o',
   command: cpp.cmd_array() + [
     '-r', '-nostdlib', '-Wl,--force-group-allocation', '-o', '@OUTPUT@',
@@ -109,7 +118,7 @@ cucpu_runtime = custom_target(
   input: runtime_joined,
   output: 'cucpu_runtime.o',
   command: [
-    find_program('objcopy'), '--strip-debug', '--wildcard',
+    find_program('objcopy'),  '--wildcard',
     '-L', '_ZS[a-z]*', '-L', '_ZNS[a-z]*', '-L', '_ZNKS[a-z]*', '-L', '_ZN9__gnu_cxx*',
     '-L', '_ZN8nlohmann*', '-L', '_ZNK8nlohmann*', '@INPUT@', '@OUTPUT@',
   ],

@@ -130,16 +130,18 @@ def test_exit_status(cucpu, tmp_path, arguments, status, words):
     assert words in result.stderr
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
-def test_gdb_stops_in_a_chosen_thread(cucpu, tmp_path):
+def test_gdb_stops_in_a_chosen_thread(cucpu, tmp_path, compiler):
     source = (PROGRAMS / "correct" / "early_return_before_barrier.cu").read_text()
     commands = ["break 15 if threadIdx.x == 3 && blockIdx.x == 1", "run", "p col", "p aRow[2]"]
+    program = build_text(cucpu, source, tmp_path, "--cxx", compiler)
     output = subprocess.run(
-        ["gdb", "-batch", *(f"-ex={c}" for c in commands), build_text(cucpu, source, tmp_path)],
+        ["gdb", "-batch", *(f"-ex={c}" for c in commands), "-ex=p gridDim.x", program],
         capture_output=True,
         text=True,
         check=False,
     )
     if "ptrace" in output.stderr:
         pytest.skip("this system does not allow debugging")
-    assert output.stdout.endswith("$1 = 3\n$2 = 1\n"), output.stderr
+    assert output.stdout.endswith("$1 = 3\n$2 = 1\n$3 = 41\n"), output.stderr

@@ -4,12 +4,6 @@
 
 #include <algorithm>
 
-// The values are not zero so that they lie apart from the __shared__ arrays, which are.
-__thread uint3 threadIdx = {1, 1, 1};
-__thread uint3 blockIdx = {1, 1, 1};
-__thread dim3 blockDim;
-__thread dim3 gridDim;
-
 namespace cucpu {
 
 constinit thread_local Thread* current = nullptr;
