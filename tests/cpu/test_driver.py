@@ -53,6 +53,8 @@ def test_a_program_of_several_files_under_awkward_names(cucpu, tmp_path, compile
         "__global__ void child() {} __global__ void k() { child<<<1, 1>>>(); }",
         "texture<float, 1> image;",
         "void f() { cudaGraph_t graph; }",
+        "void f(cudaDeviceProp p) { p.uuid; }",
+        "__global__ void __cluster_dims__(2) k() {}",
     ],
 )
 @pytest.mark.parametrize("compiler", COMPILERS)

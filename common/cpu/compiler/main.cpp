@@ -25,6 +25,7 @@ const Words kWatchedCalls = {"malloc",  "calloc", "_Znwm",  "_Znam", "memcpy",
 void print_diagnostics(const std::vector<Diagnostic>& diagnostics) {
   bool wrong = false, unsupported = false;
   for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.kind == Diagnostic::kUnsupportedName) continue;
     const char* const formats[] = {
         "%s:%d: warning: %s\n", "%s:%d: error: %s\n",
         "%s:%d: error: unsupported: the CPU back end cannot run %s. This needs a real GPU\n"};
@@ -50,6 +51,22 @@ void explain_missing_header(const std::string& output) {
   const size_t colon = output.rfind(':', output.rfind(':', found - 1) - 1);
   print_diagnostics({{Diagnostic::kUnsupported, output.substr(line_start, colon - line_start),
                       std::atoi(output.c_str() + colon + 1), feature + " (" + header + ")"}});
+}
+
+// If the compiler's first error is about a known part of CUDA, that is not the program's fault.
+void explain_missing_name(const std::string& output, const std::vector<Diagnostic>& diagnostics) {
+  const size_t error = output.find(" error: ");
+  if (error == std::string::npos) return;
+  const size_t begin = output.rfind('\n', error) + 1;
+  const std::string line = output.substr(begin, output.find('\n', error) - begin);
+  for (Diagnostic diagnostic : diagnostics) {
+    if (diagnostic.kind == Diagnostic::kUnsupportedName &&
+        line.starts_with(diagnostic.file + ":" + std::to_string(diagnostic.line) + ":") &&
+        line.find(diagnostic.name, error - begin) != std::string::npos) {
+      diagnostic.kind = Diagnostic::kUnsupported;
+      print_diagnostics({diagnostic});
+    }
+  }
 }
 
 class Driver {
@@ -85,9 +102,13 @@ class Driver {
   }
 
  private:
-  void must_run(const Words& command, ExitStatus on_failure = kProgramError) const {
+  void must_run(const Words& command, ExitStatus on_failure = kProgramError,
+                const std::vector<Diagnostic>& suspicions = {}) const {
     const Outcome outcome = run(command, scratch_);
-    if (!outcome.succeeded) explain_missing_header(outcome.output);
+    if (!outcome.succeeded) {
+      explain_missing_header(outcome.output);
+      explain_missing_name(outcome.output, suspicions);
+    }
     std::fputs(outcome.output.c_str(), stderr);
     if (outcome.succeeded) return;
     // The stand-in headers say so in a static_assert.
@@ -132,7 +153,8 @@ class Driver {
     // Only clang's output has this marker, whatever the compiler's name is.
     const bool clang = text.find("\n# 1 \"<built-in>\" 1") != std::string::npos;
     must_run(Words{options_.compiler, options_.standard} + code_flags(clang) +
-             options_.warning_flags + Words{"-c", path, "-o", object});
+                 options_.warning_flags + Words{"-c", path, "-o", object},
+             kProgramError, translation.diagnostics);
     Words rename = {"objcopy", "--redefine-sym=__assert_fail=cucpu_assert_fail", object};
     for (const std::string& name : options_.checked ? kWatchedCalls : Words{}) {
       rename.push_back(std::string("--redefine-sym=").append(name).append("=cucpu_").append(name));

@@ -8,11 +8,13 @@
 namespace cucpu {
 
 struct Diagnostic {
-  enum Kind { kWarning, kError, kUnsupported };
+  // A name may be the program's own, so kUnsupportedName counts only if the compiler misses it.
+  enum Kind { kWarning, kError, kUnsupported, kUnsupportedName };
   Kind kind;
   std::string file;
   int line;
   std::string message;
+  std::string name = {};
 };
 
 struct Translation {

@@ -36,7 +36,8 @@ constexpr Feature kHeaders[] = {
 };
 
 constexpr Feature kNames[] = {
-    {"tex1D tex2D tex3D texCubemap surf1D surf2D surf3D cudaTexture cudaSurface cudaBindTexture "
+    {"texture cudaCreateSurface cudaMemcpyToArray cudaMemcpy2DToArray "
+     "tex1D tex2D tex3D texCubemap surf1D surf2D surf3D cudaTexture cudaSurface cudaBindTexture "
      "cudaCreateTexture cudaCreateChannelDesc cudaChannelFormat cudaResourceDesc cudaArray "
      "cudaMallocArray cudaMalloc3DArray cudaReadMode",
      "textures and surfaces"},
@@ -56,7 +57,26 @@ constexpr Feature kNames[] = {
      "__dmul_rd __dmul_ru __dmul_rz",
      "arithmetic with directed rounding"},
     {"__vadd __vsub __vabs __vmax __vmin __vavg __vcmp __vset __vsad", "SIMD video intrinsics"},
-    {"__float_to_tf32", "WMMA on types other than half and bfloat16"},
+    {"__float_to_tf32 precision", "WMMA on types other than half and bfloat16"},
+    {"erfinv erfcinv erfcx normcdfinv cyl_bessel_ norm4d __dp2a __funnelshift_ __fns __rhadd "
+     "__uhadd "
+     "__isGlobal __isShared __float2ull __double2ull __int2float_ __uint2float_ __ull2 "
+     "__double2float_ "
+     "h2exp h2log h2sqrt h2sin h2cos hfloor hceil htanh __hmax2 __hmin2 __hneg2 __hfma_",
+     "this intrinsic"},
+    {"labeled_partition binary_partition inclusive_scan exclusive_scan invoke_one",
+     "this part of cooperative groups"},
+    {"cudaDeviceGetP2P cudaDeviceGetPCI cudaDeviceGetBy cudaDeviceGetShared cudaDeviceGetTexture "
+     "cudaFuncGetName cudaFuncSetShared cudaGetDeviceFlags cudaHostGetFlags cudaInitDevice "
+     "cudaLibrary cudaMallocFromPool cudaMemRange cudaMemcpy3D cudaMemcpyBatch cudaMemcpyPeer "
+     "cudaMemset3D cudaOccupancy cudaStreamGet cudaStreamSetAttr cudaStreamAttr cudaAccessPolicy "
+     "cudaEventRecordWith cudaExternal cudaImport cudaSetValid cudaLimit cudaCtx",
+     "this part of the runtime API"},
+    {"maxSurface maxTexture uuid luid texturePitchAlignment surfaceAlignment multiGpuBoardGroupID "
+     "persistingL2CacheMaxSize accessPolicyMaxWindowSize hostNativeAtomicSupported clusterLaunch "
+     "directManagedMemAccessFromHost pageableMemoryAccessUses memoryPoolsSupported hostRegister "
+     "canUseHostPointerForRegisteredMem",
+     "this device property"},
 };
 
 std::string_view look_up(std::span<const Feature> features, std::string_view text) {
@@ -94,15 +114,13 @@ void find_unsupported(Unit& unit) {
   std::set<std::string_view> reported;
   for (size_t i = 0; i < source.size(); ++i) {
     if (!source.is_word(i)) continue;
-    std::string_view feature =
-        is_inline_ptx(unit, i) ? "inline PTX" : look_up(kNames, source[i].text);
-    if (source.is(i, "tf32") && source.is(i - 2, "precision")) feature = "WMMA on TF32";
-    if (source.is(i, "texture") && source.is(i + 1, "<") && !unit.contexts[i].in_function) {
-      feature = "textures and surfaces";
-    }
-    if (feature.empty() || !reported.insert(feature).second) continue;
-    unit.diagnose(Diagnostic::kUnsupported, i,
-                  std::string(feature) + " (" + std::string(source[i].text) + ")");
+    const bool ptx = is_inline_ptx(unit, i);
+    const std::string_view feature = ptx ? "inline PTX" : look_up(kNames, source[i].text);
+    if (feature.empty() || !reported.insert(source[i].text).second) continue;
+    const std::string name(source[i].text);
+    unit.diagnose(ptx ? Diagnostic::kUnsupported : Diagnostic::kUnsupportedName, i,
+                  std::string(feature) + " (" + name + ")");
+    unit.diagnostics.back().name = name;
   }
   // Debian's toolkit puts NVIDIA's libraries where every compiler finds them.
   for (const SourceFile& file : source.files()) {

@@ -12,8 +12,8 @@ std::string name_of(const Source& source, const Declarator& variable) {
 
 // The initialiser of a cucpu::Variable. `typed` is an expression with the type to describe.
 std::string describe(const std::string& name, const std::string& typed) {
-  return "__builtin_addressof(" + name + "), sizeof(" + name + "), " + string_literal(name) +
-         ", &::cucpu::kShapeOf<decltype(" + typed + ")>";
+  return "(::cucpu::Address)__builtin_addressof(" + name + "), sizeof(" + name + "), " +
+         string_literal(name) + ", &::cucpu::kShapeOf<decltype(" + typed + ")>";
 }
 
 // Runs `call` where the declaration stands, in a function or outside one.
@@ -67,6 +67,9 @@ void rewrite_shared(Unit& unit, const Declaration& declaration, const Context& c
   if (declaration.has(source, "static"))
     source.replace(declaration.specifier(source, "static"), "");
   source.replace(declaration.specifier(source, "__shared__"), "static thread_local");
+  if (unit.checked && context.in_function) {
+    source.prepend(declaration.begin, hook("begin_shared_declaration()") + "; ");
+  }
   for (const Declarator& variable : declaration.variables) {
     const std::string name = name_of(source, variable);
     if (variable.initialized) {

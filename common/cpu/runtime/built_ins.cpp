@@ -6,4 +6,3 @@ __thread uint3 threadIdx = {1, 1, 1};
 __thread uint3 blockIdx = {1, 1, 1};
 __thread dim3 blockDim;
 __thread dim3 gridDim;
-

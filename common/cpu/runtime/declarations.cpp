@@ -68,6 +68,10 @@ void* dynamic_shared(const char* name, const Shape* shape) {
   return cucpu_dynamic_shared;
 }
 
+void begin_shared_declaration() {
+  if (current != nullptr) current->declaring = true;
+}
+
 void declare_shared(Address address, Size bytes, const char* name, const Shape* shape) {
   SharedMemory& shared = the<SharedMemory>();
   Region* region = the<Memory>().find(address_of(address));
@@ -79,6 +83,7 @@ void declare_shared(Address address, Size bytes, const char* name, const Shape* 
     if (current == nullptr) shared.outside_functions.push_back(region);
   }
   if (current == nullptr) return;
+  current->declaring = false;
   Launch& launch = *active_launch;
   if (region->fresh_since < launch.ordering.launch_start()) launch.static_shared_bytes += bytes;
   refresh(*region, launch);

@@ -74,6 +74,8 @@ void warn_of_absent_lane(unsigned source, uintptr_t pc) {
 }  // namespace
 
 Bits shuffle(Shuffle mode, unsigned mask, Bits value, unsigned operand, int width) {
+  if (current != nullptr && static_cast<uint32_t>(value) == kPoison)
+    current->unwritten.excuse_last();
   const Gathering gathering = meet(Meeting::kShuffle, mask, value, CUCPU_CALLER);
   const unsigned lane = current->index % kWarpSize;
   const unsigned source =

@@ -157,7 +157,7 @@ Region* find_region(const Access& access) {
   if (region != nullptr && region->admits(access.address, access.bytes)) {
     return access.site->region = region;
   }
-  if (region == nullptr && is_harmless(access)) return nullptr;
+  if (region == nullptr && (current->declaring || is_harmless(access))) return nullptr;
   fail_thread(describe_bad_address(access), cudaErrorIllegalAddress);
 }
 

@@ -31,6 +31,10 @@ class UnwrittenReads {
   // The value is not there yet, so the next poll looks at it.
   void on_store(uintptr_t address, Region* region, Site* site) { store_ = {address, region, site}; }
   void poll();
+  // The value last read goes elsewhere unchanged, as through a shuffle.
+  void excuse_last() {
+    if (any()) suspects_.pop_back();
+  }
   // Passes judgement on all suspects.
   void conclude();
 

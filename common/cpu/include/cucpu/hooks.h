@@ -44,6 +44,8 @@ inline constexpr Shape kShapeOf<
 using Address = const volatile void*;
 
 void declare_global(Address address, Size bytes, const char* name, const Shape* shape, Space space);
+// What runs between these two is the compiler's: a constructor, and the flag that it has run.
+void begin_shared_declaration();
 void declare_shared(Address address, Size bytes, const char* name, const Shape* shape);
 void declare_local(Address address, Size bytes, const char* name, const Shape* shape, bool set);
 void* guard_local(Address address, Size bytes, const char* name, const Shape* shape, bool set);
@@ -68,7 +70,8 @@ int device_printf(const char* format, ...) __attribute__((format(printf, 1, 2)))
 template <typename Array>
 constexpr Array& guarded(Array& array, const char* name, bool set) {
   if (__builtin_is_constant_evaluated()) return array;
-  return *static_cast<Array*>(guard_local(&array, sizeof array, name, &kShapeOf<Array>, set));
+  return *reinterpret_cast<Array*>(reinterpret_cast<Size>(
+guard_local((Address)&array, sizeof array, name, &kShapeOf<Array>, set)));
 }
 
 // Parameters come by value where that is harmless: once its address is taken, every use of a
@@ -95,7 +98,7 @@ void name_parameter(const T& value, const char* name) {
 template <typename T>
 __attribute__((always_inline)) inline void declare_owner(T& owner, const char* name) {
   if constexpr (!std::is_function_v<T>) {
-    declare_local(__builtin_addressof(owner), sizeof owner, name, &kShapeOf<T>, true);
+    declare_local((Address)__builtin_addressof(owner), sizeof owner, name, &kShapeOf<T>, true);
   }
 }
 

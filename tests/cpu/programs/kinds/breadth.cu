@@ -185,3 +185,24 @@ LEGAL(own_min_owner_and_managed_reference) {
   by_value<<<1, 1>>>(Owner(), *p, p);
   EXPECT(after(p) == 2 && min(1L, 2L) == 1 && max(size_t(1), size_t(2)) == 2 && max({1, 5, 2}) == 5);
 }
+
+struct Pair {
+  float a, b;
+  __device__ Pair() {}
+  __device__ Pair(float a, float b) : a(a), b(b) {}
+};
+__global__ void cudaArraySum(float* __restrict__ out) {
+  __shared__ Pair pairs[32], last;
+  float* __restrict__ target;
+  float* __restrict__ rows[2] = {out, out};
+  if (out) target = rows[1];
+  pairs[threadIdx.x] = Pair(threadIdx.x, 1);
+  if (threadIdx.x == 0) last = Pair(2, 3);
+  __syncthreads();
+  target[threadIdx.x] = pairs[31 - threadIdx.x].a + last.b;
+}
+LEGAL(constructors_restrict_and_familiar_names) {
+  float* __restrict__ texture = counting(32);
+  cudaArraySum<<<2 - 1, 32>>>(texture); cudaArraySum<<<1, 32>>>(texture); sync_ok();
+  EXPECT(texture[0] == 34);
+}

@@ -143,3 +143,31 @@ LEGAL(ordinary_host_code) {
   try { throw std::string("x"); } catch (const std::string& s) { n += s.size(); }
   EXPECT(n == 4 && x == 4.5f && m["3"][99] && q.c == 1 && bits[0].a == 1);
 }
+
+template <typename T>
+__global__ void broadcast(T* out, int from) {
+  T value;
+  if (threadIdx.x == 0) value = 5;
+  value = __shfl_sync(0xffffffff, value, from);
+  out[threadIdx.x] = value + 1;  // <- shuffled_from_an_unset_lane
+}
+LEGAL(broadcast_from_the_one_lane_that_is_set) { broadcast<<<1, 32>>>(fresh<int>(32), 0); broadcast<<<1, 32>>>(fresh(32), 0); sync_ok(); }
+MISTAKE(shuffled_from_an_unset_lane, "uninitialized", "value") { broadcast<<<1, 32>>>(fresh<int>(32), 1); }
+
+__global__ void gather_neighbours(const int* in, int* out, int n) {
+  __shared__ int s[34];
+  int left, right;
+  s[threadIdx.x + 1] = in[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x > 0) left = s[threadIdx.x];
+  right = threadIdx.x < 31 ? s[threadIdx.x + 2] : 0;
+  out[threadIdx.x] = (threadIdx.x > 0 ? left : 0) + right + (n ? s[threadIdx.x] : 0);  // <- halo_never_loaded
+}
+LEGAL(guarded_reads_of_a_partly_filled_tile) { gather_neighbours<<<1, 32>>>(counting<int>(32), fresh<int>(32), 0); sync_ok(); }
+MISTAKE(halo_never_loaded, "uninitialized", "s[0]") { gather_neighbours<<<1, 32>>>(counting<int>(32), fresh<int>(32), 1); }
+
+MISTAKE(static_result_never_written, "uninitialized", "h[16]") {
+  static float h[32];
+  cudaMemcpy(h, half_set<float>(), sizeof h, cudaMemcpyDeviceToHost);
+  for (float v : h) if (fabsf(v - 0) > 1e-3f) puts("wrong");  // <- static_result_never_written
+}
