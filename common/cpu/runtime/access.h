@@ -47,6 +47,44 @@ inline void check_local_access(Thread& thread, Access::Type type, uintptr_t addr
   }
 }
 
+// An access within one of the thread's arrays, to a value that is set, needs no more.
+[[gnu::always_inline]] inline bool is_plain_local_access(const Thread& thread, uintptr_t address,
+                                                         size_t bytes) {
+  const Variable* array = thread.arrays.owner(address - thread.stack - Thread::kStackBytes);
+  return array != nullptr && !thread.unsettled && bytes > 1 && array->holds(address, bytes) &&
+         !is_poison(address);
+}
+
+// Most other accesses are a read of one word that needs no finding and nothing new to be set up.
+// This does what check_access would, with no call, or else does nothing and returns false.
+[[gnu::always_inline]] inline bool try_plain_read(Thread& thread, uintptr_t address, uintptr_t pc) {
+  Site* site = cached_site(thread.trail.path(), pc);
+  Region* region = site != nullptr ? site->region : nullptr;
+  if (region == nullptr || thread.unsettled || thread.accesses_left <= 0 ||
+      !region->admits(address, 4))
+    return false;
+  const size_t offset = address - region->begin;
+  Shadow& shadow = region->shadow;
+  const Ordering& ordering = active_launch->ordering;
+  if (!shadow.is_one_word(offset) || shadow.has_atomics || !ordering.is_simple() ||
+      is_poison(address))
+    return false;
+  const bool shared = region->space == Space::kShared;
+  const Stamp write = shadow.at(Shadow::kWrite, offset / 4);
+  if (write.has(Stamp::kInFlight) || !ordering.is_simply_ordered(write, thread.index, shared))
+    return false;
+  Counters* counters = active_launch->counters;
+  if (counters != nullptr && !counters->try_record(thread, site, *region, address, 4)) return false;
+  const bool replaces =
+      ordering.is_simply_ordered(shadow.at(Shadow::kRead, offset / 4), thread.index, shared);
+  shadow.at(replaces ? Shadow::kRead : Shadow::kOtherRead, offset / 4) =
+      Stamp(epoch, thread.index, site->id, 0);
+  --thread.accesses_left;
+  thread.last_read = address;
+  thread.last_read_site = site;
+  return true;
+}
+
 // Checks and counts a read or write that is about to happen, and returns its region, if any.
 // `piece` is the widest access that the hardware could make of it, with a Counters::Manner.
 [[gnu::always_inline]] inline Region* check_access(Thread& thread, Access::Type type,

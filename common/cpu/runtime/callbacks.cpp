@@ -10,12 +10,24 @@
 namespace cucpu {
 namespace {
 
-[[gnu::always_inline]] inline void on_access(Access::Type type, Address address, size_t bytes,
+template <Access::Type kType>
+[[gnu::noinline]] void check_in_full(uintptr_t address, size_t bytes, unsigned piece,
+                                     uintptr_t pc) {
+  check_access(*current, kType, address, bytes, piece, pc);
+}
+
+[[gnu::always_inline]] inline void on_access(Access::Type type, Address pointer, size_t bytes,
                                              unsigned piece, uintptr_t pc) {
-  if (Thread* thread = current) {
-    check_access(*thread, type, address_of(address), bytes, piece, pc);
-  } else if (host != nullptr) {
-    check_host_access(type, address_of(address), bytes, pc);
+  const uintptr_t address = address_of(pointer);
+  Thread* thread = current;
+  if (thread == nullptr) {
+    if (host != nullptr) check_host_access(type, address, bytes, pc);
+  } else if (is_plain_local_access(*thread, address, bytes)) {
+    return;
+  } else if (type == Access::kWrite) {
+    check_in_full<Access::kWrite>(address, bytes, piece, pc);
+  } else if (bytes != 4 || piece != 4 || !try_plain_read(*thread, address, pc)) {
+    check_in_full<Access::kRead>(address, bytes, piece, pc);
   }
 }
 

@@ -20,6 +20,15 @@ void Counters::Traffic::add(const Traffic& other) {
   ideal_cost += other.ideal_cost;
 }
 
+void Counters::record(const Thread& thread, Site* site, Region& region, uintptr_t address,
+                      unsigned form) {
+  form = with_space(form, region);
+  const unsigned lane = thread.index % kWarpSize;
+  while (!try_record(thread, site, region, address, form)) {
+    next_request_[lane] = find_or_open(lane, {key_of(thread, site, form), site, &region, form});
+  }
+}
+
 size_t Counters::find_or_open(unsigned lane, const Origin& origin) {
   if ((openers_ & ~(1u << lane)) != 0) {
     for (; indexed_ < open_; ++indexed_) {

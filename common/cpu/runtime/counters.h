@@ -22,25 +22,26 @@ class Counters {
   enum Manner : unsigned { kStore = 32, kShared = 64, kMatrix = 128 };
 
   // Lanes share a request if they are at one site in the same turn of every loop. Mostly a lane
-  // makes the same requests as the lane before it, in the same order.
-  void record(const Thread& thread, Site* site, Region& region, uintptr_t address, unsigned form) {
+  // makes the same requests as the lane before it, in the same order: this is that case.
+  [[gnu::always_inline]] bool try_record(const Thread& thread, const Site* site,
+                                         const Region& region, uintptr_t address, unsigned form) {
     const unsigned lane = thread.index % kWarpSize;
-    if (region.space == Space::kShared) {
-      if (thread.copying && (form & kStore) == 0)
-        tallies.shared_load_bytes_during_copies += form % kStore;
-      form |= kShared;
-      address += region.shared_offset - region.begin;
+    const size_t next = next_request_[lane];
+    if (next >= open_) return false;
+    Request& request = requests_[next];
+    form = with_space(form, region);
+    if (request.key != key_of(thread, site, form) || (request.access.lanes >> lane & 1))
+      return false;
+    next_request_[lane] = next + 1;
+    request.access.lanes |= 1u << lane;
+    request.access.addresses[lane] =
+        form & kShared ? address - region.begin + region.shared_offset : address;
+    if (thread.copying && (form & (kShared | kStore)) == kShared) {
+      tallies.shared_load_bytes_during_copies += form % kStore;
     }
-    const uint64_t key =
-        thread.trail.loop_key() + (uint64_t{site->id} << 40 | uint64_t{form} << 32);
-    size_t& next = next_request_[lane];
-    if (next >= open_ || requests_[next].key != key || (requests_[next].access.lanes >> lane & 1)) {
-      next = find_or_open(lane, {key, site, &region, form});
-    }
-    WarpAccess& access = requests_[next++].access;
-    access.lanes |= 1u << lane;
-    access.addresses[lane] = address;
+    return true;
   }
+  void record(const Thread& thread, Site* site, Region& region, uintptr_t address, unsigned form);
 
   // Closes the warp's requests. No other warp may have run since the last flush.
   void flush(unsigned warp);
@@ -73,6 +74,12 @@ class Counters {
     uint32_t visit = 0, lanes = 0;
   };
 
+  static unsigned with_space(unsigned form, const Region& region) {
+    return region.space == Space::kShared ? form | kShared : form;
+  }
+  static uint64_t key_of(const Thread& thread, const Site* site, unsigned form) {
+    return thread.trail.loop_key() + (uint64_t{site->id} << 40 | uint64_t{form} << 32);
+  }
   size_t find_or_open(unsigned lane, const Origin& origin);
   void count_distinct_words(const WarpAccess& access, unsigned warp);
   void log_request(const Request& request, unsigned warp, Cost cost);

@@ -34,6 +34,16 @@ class Ordering {
     return other == thread || (at < last_partial_order_ && is_ordered_in_block(at, other, thread));
   }
 
+  // Whether is_ordered would answer from the launch's, the block's and the barrier's epochs alone.
+  bool is_simple() const {
+    return last_partial_order_ < barrier_ && !acquired_ && finished_before_ == launch_start_;
+  }
+  bool is_simply_ordered(Stamp earlier, unsigned thread, bool shared) const {
+    const uint64_t at = earlier.epoch();
+    return at < barrier_ ? at < launch_start_ || at >= block_start_ || shared
+                         : earlier.thread() == thread;
+  }
+
   uint64_t block_start() const { return block_start_; }
   uint64_t launch_start() const { return launch_start_; }
   bool in_this_launch(Stamp stamp) const { return stamp.epoch() >= launch_start_; }

@@ -23,6 +23,15 @@ bool is_paired(const WarpAccess& access, unsigned distance) {
 // The most different words that these lanes want from one bank. A wide access is aligned, so its
 // first word tells for all of them.
 unsigned worst_bank(const WarpAccess& access, unsigned lanes) {
+  if (lanes == 0) return 0;
+  // Words that lie within one row of the banks, as they mostly do, cannot conflict.
+  uintptr_t lowest = UINTPTR_MAX, highest = 0;
+  for (unsigned rest = lanes; rest != 0; rest &= rest - 1) {
+    lowest = std::min(lowest, access.addresses[std::countr_zero(rest)]);
+    highest = std::max(highest, access.addresses[std::countr_zero(rest)]);
+  }
+  if (highest / 4 - lowest / 4 < kBanks) return 1;
+
   uintptr_t words[kBanks][kLanes];
   uint8_t counts[kBanks] = {};
   unsigned worst = 0;

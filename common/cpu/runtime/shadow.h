@@ -38,6 +38,7 @@ class Shadow {
       rebuild(region_bytes, offset | bytes);
   }
   void release();
+  bool is_one_word(size_t offset) const { return misfit_ == 3 && offset % 4 == 0; }
 
   size_t cell_of(size_t offset) const { return offset >> shift_; }
   size_t offset_of(size_t cell) const { return cell << shift_; }

@@ -39,6 +39,7 @@ class Trail {
     frames_.pop_back();
   }
   Site* device_site(uintptr_t pc) const { return site_at(top_.path, pc); }
+  Site* path() const { return top_.path; }
   Site* host_site(uintptr_t pc) const { return site_in_frame(frames_.size(), pc); }
 
   // Returns how many turns the loop has made.

@@ -71,7 +71,7 @@ template <typename Array>
 constexpr Array& guarded(Array& array, const char* name, bool set) {
   if (__builtin_is_constant_evaluated()) return array;
   return *reinterpret_cast<Array*>(reinterpret_cast<Size>(
-guard_local((Address)&array, sizeof array, name, &kShapeOf<Array>, set)));
+      guard_local((Address)&array, sizeof array, name, &kShapeOf<Array>, set)));
 }
 
 // Parameters come by value where that is harmless: once its address is taken, every use of a
