@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 from workbook import system
 from workbook.errors import INTERRUPTED, SetupError
@@ -38,13 +39,12 @@ def _enter_environment() -> None:
     """Returns in a Python that has all it needs, which may mean starting the launcher again."""
     python = ENVIRONMENT / "bin" / "python"
     is_inside = sys.prefix == str(ENVIRONMENT)
-    if is_inside:
-        os.environ["PATH"] = f"{python.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+    _reach_own_programs()
     missing = _missing_requirements()
     if not missing and (is_inside or not ENVIRONMENT.exists()):
         return
 
-    STATE.mkdir(exist_ok=True)
+    STATE.mkdir(parents=True, exist_ok=True)
     with (STATE / "venv.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if is_inside:
@@ -53,6 +53,14 @@ def _enter_environment() -> None:
         if not _is_intact():
             _create()
     os.execv(python, [str(python), str(ROOT / "workbook"), *sys.argv[1:]])
+
+
+def _reach_own_programs() -> None:
+    """pip puts Meson and Ninja in a folder that is on the PATH only if someone activated it."""
+    scripts = sysconfig.get_path("scripts")
+    folders = os.get_exec_path()
+    if scripts not in folders and any(shutil.which(name, path=scripts) for name in PROGRAMS):
+        os.environ["PATH"] = os.pathsep.join([scripts, *folders])
 
 
 def _missing_requirements() -> list[str]:

@@ -6,6 +6,7 @@ import signal
 import sys
 from typing import NoReturn
 
+from workbook.commands.init import require_working_copy
 from workbook.console import print_diagnostics, print_json
 from workbook.errors import INTERRUPTED, SetupError, UsageError, WorkbookError
 from workbook.nvcc_advice import with_advice
@@ -26,6 +27,7 @@ COMMANDS = (
     "grade",
     "handout",
     "gradescope",
+    "init",
     "test",
 )
 TAKES_PROGRAM_ARGUMENTS = ("run", "profile", "show", "test")
@@ -73,6 +75,7 @@ def main() -> int:
     words = sys.argv[1:]
     try:
         arguments = parse(words)
+        require_working_copy(arguments)
         return int(arguments.main(arguments))
     except KeyboardInterrupt:
         return INTERRUPTED

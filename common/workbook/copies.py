@@ -11,7 +11,7 @@ from workbook.paths import ROOT
 FILES = (
     *("workbook", "meson.build", "meson_options.txt", "pyproject.toml", "labs/meson.build"),
     *("LICENSE", ".clang-format", ".gitignore", ".gitattributes"),
-    *(".clangd", "labs/compile_flags.txt"),
+    *("environment.yml", ".clangd", "labs/compile_flags.txt"),
 )
 FOLDERS = ("common", "docs", "tests/grading", "tests/bench/gpu")
 GIVEN_FILES = ("main.cu", "lab.toml", "meson.build")

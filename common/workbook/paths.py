@@ -1,11 +1,27 @@
 """Where things are."""
 
+import hashlib
 import os
 import shlex
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-STATE = ROOT / ".workbook"
+
+# The tree inside the installed package may be shared or read-only, and holds nobody's work.
+PACKAGE = "cuda_matmul_workbook"
+_records = sorted(ROOT.parent.glob(f"{PACKAGE}-*.dist-info/RECORD")) if ROOT.name == PACKAGE else []
+IS_WORKING_COPY = not _records
+
+
+def _cache_folder(record: Path) -> Path:
+    """One for each installation and release, so that none of them uses another's build."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve()
+    key = hashlib.sha256(bytes(ROOT) + record.read_bytes()).hexdigest()[:12]
+    return cache / "cuda-matmul-workbook" / key
+
+
+STATE = ROOT / ".workbook" if IS_WORKING_COPY else _cache_folder(_records[-1])
 BUILD = Path(os.environ.get("WORKBOOK_BUILD_DIR", STATE / "build")).resolve()
 
 
@@ -17,5 +33,9 @@ def short(path: Path) -> Path:
 
 def command_line(*words: object) -> str:
     """A workbook command that can be pasted into a shell in the current folder."""
-    launcher = "./workbook" if Path.cwd() == ROOT else str(ROOT / "workbook")
-    return shlex.join([launcher, *map(str, words)])
+    started_as, launcher = Path(sys.argv[0]), ROOT / "workbook"
+    if not IS_WORKING_COPY or (started_as.name == "workbook" and started_as.resolve() != launcher):
+        name = "workbook"  # The installed command.
+    else:
+        name = "./workbook" if Path.cwd() == ROOT else str(launcher)
+    return shlex.join([name, *map(str, words)])

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 from workbook.errors import SetupError
+from workbook.paths import ROOT, short
 
 GRADING_HEADERS = {"doctest-dev": "doctest/doctest.h", "nlohmann-json3-dev": "nlohmann/json.hpp"}
 CPU_BACKEND_HEADERS = {"libboost-context-dev": "boost/context/fiber.hpp"}
@@ -47,10 +48,11 @@ def install(packages: list[str]) -> None:
     names = " ".join(packages)
     by_hand = f"{sudo}apt-get update && {sudo}apt-get install -y {names}"
     advice = f"these packages are missing: {names}. Install them with:\n\n  {by_hand}\n"
+    page = short(ROOT / "docs" / "install.md")
     if shutil.which("apt-get") is None:
-        raise SetupError(
-            f"{advice}\nThat is for Debian and Ubuntu; see docs/install.md for others."
-        )
+        raise SetupError(f"{advice}\nThat is for Debian and Ubuntu; see {page} for others.")
+    if not is_root:
+        advice += f"\nIf you cannot be root, conda has them all: see {page}\n"
     if not is_root and shutil.which("sudo") is None:
         raise SetupError(advice)
     if at_terminal and not _agrees(f"The workbook needs {names}. Install now with apt? [Y/n] "):

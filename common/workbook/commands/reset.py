@@ -24,7 +24,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     work = [lab.folder / file for file in lab.files if (lab.folder / file).is_file()]
     if work:
-        out.print(f"Your work is kept in {short(_keep(lab, work))}")
+        out.print(f"Your work is kept in {short(keep_copy(lab, work))}")
     for file in lab.files:
         # If the file is a link to the student's work elsewhere, that must not be written over.
         (lab.folder / file).unlink(missing_ok=True)
@@ -33,7 +33,7 @@ def main(arguments: argparse.Namespace) -> int:
     return PASSED
 
 
-def _keep(lab: Lab, work: list[Path]) -> Path:
+def keep_copy(lab: Lab, work: list[Path]) -> Path:
     saved = lab.folder / "saved"
     saved.mkdir(exist_ok=True)
     copy = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H%M%S_"), dir=saved))

@@ -1,0 +1,90 @@
+"""Make a working copy of the workbook. No file that is there already is changed."""
+
+import argparse
+import filecmp
+import shlex
+from pathlib import Path
+
+from workbook import copies, programs
+from workbook.console import out, print_diagnostics
+from workbook.errors import PASSED, UsageError
+from workbook.labs import all_labs
+from workbook.paths import IS_WORKING_COPY, ROOT, command_line
+from workbook.start import enclosing_copy
+
+# These use a student's own files, unless they are given others.
+USE_OWN_FILES = (
+    *("status", "check", "run", "profile", "show", "bench"),
+    *("hint", "watch", "reset", "submit", "test"),
+)
+MOST_NAMES_SHOWN = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="where to put it")
+    parser.add_argument("--no-solutions", action="store_true", help="leave the solutions out")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    folder: Path = arguments.folder.expanduser()
+    _check_destination(folder)
+    labs = all_labs()
+    with_solutions = not arguments.no_solutions and all(lab.solution.is_dir() for lab in labs)
+    sources = copies.contents(labs, with_solutions)
+    kept = copies.copy_workbook(folder, labs, with_solutions)
+
+    written = f"Wrote {len(sources) - len(kept)} files to {folder}"
+    out.print(f"{written}{'' if with_solutions else ', with no solutions'}.")
+    if kept:
+        out.print(f"Left {len(kept)} that were there already as they are.")
+    own = {Path("labs", lab.name, file) for lab in labs for file in lab.files}
+    _warn_of_differences(folder, {name: sources[name] for name in sources.keys() - own})
+    launcher = "./workbook" if IS_WORKING_COPY else "workbook"
+    out.print(f"Next: cd {shlex.quote(str(folder))} && {launcher}")
+    return PASSED
+
+
+def require_working_copy(arguments: argparse.Namespace) -> None:
+    """Refuses what makes no sense in the installed package's own tree."""
+    if IS_WORKING_COPY or arguments.command not in USE_OWN_FILES:
+        return
+    given = vars(arguments)
+    if given.get("solution") or given.get("folder"):
+        return
+    if "targets" in given and programs.select(arguments.targets, solution=False).lab is None:
+        return
+    raise UsageError(
+        "this folder is in no working copy of the workbook. "
+        f"Go to yours, or make one with: {command_line('init', 'DIR')}"
+    )
+
+
+def _check_destination(folder: Path) -> None:
+    place = folder.resolve()
+    if place.exists() and not place.is_dir():
+        raise UsageError(f"{folder} is a file, and init takes a folder")
+    if any(place.is_relative_to(ROOT / name) for name in (*copies.FOLDERS, "labs", "tests")):
+        raise UsageError(f"{folder} would become a part of the workbook: choose another place")
+    # With another project's file in one of these places, the copy could not work.
+    clashes = [name for name in ("workbook", "meson.build") if (place / name).exists()]
+    if clashes and enclosing_copy(place) != place and not _is_ours(place, clashes):
+        raise UsageError(f"{folder} already has a {clashes[0]} of its own: choose another folder")
+
+
+def _is_ours(folder: Path, names: list[str]) -> bool:
+    """An `init` that was interrupted leaves the first few files."""
+    return filecmp.cmpfiles(folder, ROOT, names, shallow=False)[0] == names
+
+
+def _warn_of_differences(folder: Path, given: dict[Path, Path]) -> None:
+    names = sorted(
+        str(name)
+        for name, source in given.items()
+        if not (folder / name).is_file() or not filecmp.cmp(folder / name, source, shallow=False)
+    )
+    if names:
+        more = ", ..." if len(names) > MOST_NAMES_SHOWN else ""
+        print_diagnostics(
+            f"warning: these differ from this release's: {', '.join(names[:MOST_NAMES_SHOWN])}"
+            f"{more}. To update, init a new folder and copy your labs' files into it."
+        )

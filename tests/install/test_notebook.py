@@ -1,0 +1,80 @@
+"""The notebook: that it is what the starters make, and that it runs in a Jupyter kernel."""
+
+import json
+import os
+import re
+
+import pytest
+
+from install.installing import build_wheel, new_environment, run
+from workbook import labs
+from workbook.labs import find_lab
+from workbook.notebook import magics, write
+
+
+def without_heading(path):
+    return path.read_text().partition("\n")[2]
+
+
+def test_the_notebook_is_up_to_date():
+    assert write.NOTEBOOK.read_text() == write.notebook_text(), (
+        "run: PYTHONPATH=common python3 -m workbook.notebook.write"
+    )
+
+
+def test_a_cell_keeps_its_line_numbers_and_loses_no_work_done_elsewhere(student, monkeypatch):
+    monkeypatch.setattr(labs, "ROOT", student.root)
+    path, saved = find_lab("4").folder / "matmul.cu", find_lab("4").folder / "saved"
+    magics.file_of("4 matmul.cu", "first try\n")
+    magics.file_of("4 matmul.cu", "line two\n")
+    assert path.read_text().splitlines()[1:] == ["line two"]
+    assert not saved.exists()
+
+    path.write_text("typed in an editor")
+    magics.file_of("4 matmul.cu", "line two\n")
+    assert [copy.read_text() for copy in saved.glob("*/matmul.cu")] == ["typed in an editor"]
+
+
+@pytest.mark.parametrize("lab", write.early_labs(), ids=lambda lab: lab.name)
+def test_each_link_of_a_page_becomes_a_magic_that_works(lab):
+    text = magics.page(lab.name).text
+    assert ".md)" not in text
+    assert "./workbook" not in text
+    for name in re.findall(r"`%page ([\w-]+)`", text):
+        assert magics.page(name).text.startswith("# ")
+
+
+@pytest.mark.slow
+def test_every_cell_runs_in_a_real_kernel(tmp_path):
+    """With lab 04 solved in its cell, and the others as they start."""
+    solved = find_lab("4")
+    notebook = json.loads(write.NOTEBOOK.read_text())
+    magic = "%%file_of 4 matmul.cu\n"
+    (edited,) = (cell for cell in notebook["cells"] if cell["source"][0] == magic)
+    edited["source"] = [magic, without_heading(solved.solution / "matmul.cu")]
+
+    home = tmp_path / "cahiers d'été"
+    home.mkdir()
+    programs = new_environment(tmp_path / "venv", "nbclient", "ipykernel")
+    build_wheel(programs, home)
+    (home / "labs.ipynb").write_text(json.dumps(notebook))
+    path = os.pathsep.join([str(programs), *os.get_exec_path()])
+    private = {name: tmp_path / name for name in ("JUPYTER_DATA_DIR", "IPYTHONDIR")}
+    run("jupyter-execute", "--inplace", "labs.ipynb", cwd=home, PATH=path, **private)
+
+    outputs = {
+        cell["source"][0].strip(): json.dumps(cell["outputs"])
+        for cell in json.loads((home / "labs.ipynb").read_text())["cells"]
+        if cell["cell_type"] == "code"
+    }
+    assert "All is well" in outputs["# @title Set up"]
+    for lab in write.early_labs():
+        number, points = lab.short_number, lab.points if lab == solved else 0
+        assert f"# Lab {lab.number}" in outputs[f"%page {number}"]
+        assert f"Score: {points}/{lab.points}" in outputs[f"%workbook check {number}"]
+        assert f"Lab {lab.number}" in outputs[f"%workbook profile {number}"]
+        assert "<iframe" in outputs[f"%workbook show {number}"]
+    assert "Stuck? %workbook hint 1" in outputs["%workbook check 1"]
+    assert "tiled_matmul" in outputs["%workbook profile 4"]
+    assert "&lt;svg" in outputs["%workbook show 4"]
+    assert not (home / "cuda-labs" / "solutions").exists()
