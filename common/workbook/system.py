@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from workbook.errors import SetupError
 from workbook.paths import ROOT, short
@@ -14,7 +15,10 @@ CPU_BACKEND_HEADERS = {"libboost-context-dev": "boost/context/fiber.hpp"}
 
 
 def compiler() -> list[str]:
-    return shlex.split(os.environ.get("CXX") or "c++")
+    # conda's is named in full, so that entering or leaving its environment starts a new build.
+    in_conda = Path(os.environ.get("CONDA_PREFIX", os.devnull), "bin", "c++")
+    default = str(in_conda) if shutil.which("c++") == str(in_conda) else "c++"
+    return shlex.split(os.environ.get("CXX", "")) or [default]
 
 
 def missing_packages(with_cpu_backend: bool) -> list[str]:

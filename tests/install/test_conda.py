@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from install.installing import run, score
-from workbook import bootstrap, copies
+from workbook import bootstrap, copies, system
 from workbook.labs import all_labs, find_lab
 from workbook.paths import ROOT
 
@@ -36,6 +36,16 @@ def test_the_environment_has_what_the_launcher_would_fetch():
     wanted = bootstrap.MODULES | bootstrap.TEST_MODULES | bootstrap.PROGRAMS
     del wanted["tomli"]
     assert {"python>=3.11", *wanted.values()} <= {*listed}
+
+
+def test_conda_s_compiler_is_told_from_the_system_s(tmp_path, monkeypatch):
+    monkeypatch.delenv("CXX", raising=False)
+    monkeypatch.setenv("CONDA_PREFIX", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    assert system.compiler() == ["c++"]
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "c++").touch(0o755)
+    assert system.compiler() == [str(tmp_path / "bin" / "c++")]
 
 
 @pytest.mark.slow

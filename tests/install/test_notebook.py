@@ -74,6 +74,8 @@ def test_every_cell_runs_in_a_real_kernel(tmp_path):
         assert f"Score: {points}/{lab.points}" in outputs[f"%workbook check {number}"]
         assert f"Lab {lab.number}" in outputs[f"%workbook profile {number}"]
         assert "<iframe" in outputs[f"%workbook show {number}"]
+        saved = home / "cuda-labs" / "labs" / lab.name
+        assert lab.digest(saved) == lab.digest(lab.solution if lab == solved else lab.starter)
     assert "Stuck? %workbook hint 1" in outputs["%workbook check 1"]
     assert "tiled_matmul" in outputs["%workbook profile 4"]
     assert "&lt;svg" in outputs["%workbook show 4"]

@@ -23,13 +23,15 @@ No GPU is needed: a CPU back end grades your code and names mistakes by line. In
 Change runtime type* gives you a real one, and your code then runs on that too. Turn on the editor's
 line numbers: those in a message are the cell's own.
 
-`%workbook WORDS` runs any command of the workbook, such as `%workbook hint 1` or `%workbook run 1`."""
+`%workbook WORDS` runs any command, such as `%workbook hint 1` or `%workbook run 1`."""
 
 ENDING = """\
 ## What next
 
-`%workbook` shows your progress, and `%workbook submit 1` makes the zip to hand in. The later labs are
-in `cuda-labs/labs`: open their files from the file browser, and download them before the session ends."""
+`%workbook` shows your progress, and `%workbook submit 1` makes the zip to hand in.
+
+The later labs are in `cuda-labs/labs`. Open their files from the file browser, and download them
+before the session ends."""
 
 
 def early_labs() -> list[Lab]:
