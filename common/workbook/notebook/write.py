@@ -69,7 +69,7 @@ def _cells_of(lab: Lab) -> Iterator[Cell]:
 
 
 def _as_json(kind: str, text: str) -> dict[str, object]:
-    unrun = {"execution_count": None, "outputs": []} if kind == "code" else {}
+    unrun: dict[str, object] = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return {"cell_type": kind, "metadata": {}, "source": text.rstrip().splitlines(True), **unrun}
 
 
