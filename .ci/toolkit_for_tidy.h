@@ -1,10 +1,7 @@
 // Lets clang-tidy read the files that need NVIDIA's own headers. Clang's CUDA support lags the
-// toolkit by years, so this includes the headers' host side and declares the few device functions used.
+// toolkit by years, so this includes the headers' host side and declares the few device functions
+// used.
 #pragma once
-
-#include <algorithm>
-#include <string>
-#include <vector>
 
 // The qualifiers get their meanings only while __CUDACC__ is defined.
 #define __CUDACC__
@@ -17,6 +14,16 @@
 #define __grid_constant__
 
 #include <__clang_cuda_builtin_vars.h>
+
+// Clang's wrappers of the standard headers call these two in device code.
+extern "C" __device__ void* malloc(__SIZE_TYPE__);
+extern "C" __device__ void free(void*);
+
+// Ahead of the pragma, so that the standard library stays the host's.
+#include <algorithm>
+#include <exception>
+#include <string>
+#include <vector>
 
 #pragma clang force_cuda_host_device begin
 #include <cuda_bf16.h>
@@ -37,7 +44,13 @@ T __shfl_sync(unsigned, T, int);
 void __threadfence_system();
 void __nanosleep(unsigned);
 void __brkpt();
+void __syncwarp();
 size_t __cvta_generic_to_shared(const void*);
 #pragma clang force_cuda_host_device end
+
+template <typename Symbol>
+cudaError_t cudaMemcpyToSymbol(const Symbol&, const void*, size_t);
+template <typename Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel*, cudaFuncAttribute, int);
 
 extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = {});

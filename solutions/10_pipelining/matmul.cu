@@ -101,7 +101,7 @@ class Copier {
   }
 
  private:
-  static constexpr int kWidth = sizeof(Vector) / sizeof(float);
+  static constexpr int kWidth = sizeof(Vector) / 4;  // In floats.
   static constexpr int kARowsAtOnce = kThreads / 8;  // Eight lanes read one sector of a row.
   static constexpr int kBThreadsInRow = kThreads / T::kDepth;
 
@@ -303,7 +303,8 @@ Plan make_plan(int m, int n, int k, double speed) {
   for (const int sharing : {1, T::kBlocksPerSm}) {
     const int places = sms * sharing;
     const int rest = tiles % places;
-    const double full_waves = tiles / places * block_cost(k);
+    const int waves = tiles / places;
+    const double full_waves = waves * block_cost(k);
     const int shallowest = std::max(1, k / step * rest / places) * step;
     for (int depth = shallowest; depth < k; depth += std::min(step, k - depth)) {
       if (sharing * (full_waves + block_cost(depth)) >= best.cost) break;

@@ -148,8 +148,8 @@ __device__ void consume(Shared<S>& shared, int consumer, unsigned first, unsigne
 // A warp sends its 16 rows of the sums to c through its two outboxes: it fills one while TMA
 // empties the other. `corner` is the warpgroup's.
 template <int Columns>
-__device__ void send_sums(const Maps& maps, Matrix c, Corner corner, const Sums<Columns>& sums,
-                          CBox (&outboxes)[2]) {
+__device__ void send_sums(const Maps& maps, [[maybe_unused]] Matrix c, Corner corner,
+                          const Sums<Columns>& sums, CBox (&outboxes)[2]) {
   constexpr int kValues = CBox::kColumns / 2;  // Of each thread, in one piece.
   const bool sender = threadIdx.x % kWarpThreads == 0;
   const int top = sums.row(0) / CBox::kRows * CBox::kRows;

@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from support import each_lab, grade, judges, needs_nvcc
-from workbook import build
-from workbook.labs import all_labs
+from support import each_lab, grade, judges, needs_gpu, needs_nvcc
+from workbook import build, pipeline
+from workbook.labs import all_labs, find_lab
 from workbook.paths import ROOT
 
 every_lab = pytest.mark.parametrize("lab", all_labs(), ids=lambda lab: lab.name)
@@ -111,3 +111,16 @@ def test_the_solution_links_into_a_gpu_runner(lab, workbook):
     assert build.judge_command(lab, "gpu")
     stages = workbook.json("check", lab.name, "--solution", "--backend", "gpu")["labs"][0]["stages"]
     assert [stage["failure"] for stage in stages] == [None] * len(lab.stages)
+
+
+@pytest.mark.slow
+@needs_gpu
+@pytest.mark.parametrize("number", ["9", "10", "12"])
+def test_the_code_for_sm_75_is_right_on_this_card_through_its_ptx(number):
+    lab = find_lab(number)
+    result = pipeline.grade(
+        pipeline.Job(lab, lab.solution, "gpu"),
+        pipeline.prepare(lab, "gpu"),
+        run=lambda command: pipeline.run_judge([*command, "--flag=-arch=compute_75"]),
+    )
+    assert result.exit_status == 0, result.first_failure and result.first_failure.failure["text"]

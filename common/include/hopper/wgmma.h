@@ -75,13 +75,14 @@ __device__ void pin(Sums<Columns>& sums) {
   "%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111," \
   "%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define HOPPER_SUMS_4(i) \
-  "+f"(sums.values[i]), "+f"(sums.values[i + 1]), "+f"(sums.values[i + 2]), "+f"(sums.values[i + 3])
+  "+f"(sums.values[i]), "+f"(sums.values[(i) + 1]), \
+  "+f"(sums.values[(i) + 2]), "+f"(sums.values[(i) + 3])
 #define HOPPER_SUMS_16(i) \
-  HOPPER_SUMS_4(i), HOPPER_SUMS_4(i + 4), HOPPER_SUMS_4(i + 8), HOPPER_SUMS_4(i + 12)
-#define HOPPER_SUMS_32(i) HOPPER_SUMS_16(i), HOPPER_SUMS_16(i + 16)
-#define HOPPER_SUMS_64(i) HOPPER_SUMS_32(i), HOPPER_SUMS_32(i + 32)
-#define HOPPER_SUMS_96(i) HOPPER_SUMS_64(i), HOPPER_SUMS_32(i + 64)
-#define HOPPER_SUMS_128(i) HOPPER_SUMS_64(i), HOPPER_SUMS_64(i + 64)
+  HOPPER_SUMS_4(i), HOPPER_SUMS_4((i) + 4), HOPPER_SUMS_4((i) + 8), HOPPER_SUMS_4((i) + 12)
+#define HOPPER_SUMS_32(i) HOPPER_SUMS_16(i), HOPPER_SUMS_16((i) + 16)
+#define HOPPER_SUMS_64(i) HOPPER_SUMS_32(i), HOPPER_SUMS_32((i) + 32)
+#define HOPPER_SUMS_96(i) HOPPER_SUMS_64(i), HOPPER_SUMS_32((i) + 64)
+#define HOPPER_SUMS_128(i) HOPPER_SUMS_64(i), HOPPER_SUMS_64((i) + 64)
 // The closing "1, 1, 0, 1" negates neither operand, and says that a and b are both row-major.
 #define HOPPER_WGMMA(shape, count, descriptors, flag)                        \
   asm volatile("{ .reg .pred add; setp.ne.b32 add, " flag ", 0;\n"           \

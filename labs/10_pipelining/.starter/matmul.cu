@@ -85,7 +85,7 @@ class Copier {
   }
 
  private:
-  static constexpr int kWidth = sizeof(Vector) / sizeof(float);
+  static constexpr int kWidth = sizeof(Vector) / 4;  // In floats.
   static constexpr int kARowsAtOnce = kThreads / 8;  // Eight lanes read one sector of a row.
   static constexpr int kBThreadsInRow = kThreads / T::kDepth;
 

@@ -107,8 +107,8 @@ __device__ void consume(Shared<S>& shared, int consumer, unsigned first, unsigne
 // A warp sends its 16 rows of the sums to c through its two outboxes: it fills one while TMA
 // empties the other. `corner` is the warpgroup's.
 template <int Columns>
-__device__ void send_sums(const Maps& maps, Matrix c, Corner corner, const Sums<Columns>& sums,
-                          CBox (&outboxes)[2]) {
+__device__ void send_sums(const Maps& maps, [[maybe_unused]] Matrix c, Corner corner,
+                          const Sums<Columns>& sums, CBox (&outboxes)[2]) {
   // TODO(stage 3, about 17 lines): replace this by copies that TMA makes from the outboxes.
   store_sums(c, corner, sums);
 }

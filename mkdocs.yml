@@ -1,0 +1,52 @@
+site_name: CUDA matrix-multiplication workbook
+
+theme:
+  name: material
+  font: false  # The site then works with no network.
+  features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      primary: teal
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: teal
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+validation:
+  omitted_files: warn
+  anchors: warn
+
+nav:
+  - The labs: index.md
+  - Starting: [install.md, primer.md, editors.md, troubleshooting.md]
+  - Labs:
+      - labs/01_first_kernel.md
+      - labs/02_unified_memory.md
+      - labs/03_device_query.md
+      - labs/04_tiling.md
+      - labs/05_matrix_stride.md
+      - labs/06_coarsening.md
+      - labs/07_debugging.md
+      - labs/08_access_patterns.md
+      - labs/09_register_tiles.md
+      - labs/10_pipelining.md
+      - labs/11_libraries.md
+      - labs/12_tensor_cores.md
+      - labs/13_hopper.md
+      - labs/14_split_precision.md
+  - Finding out why: [findings.md, profiling.md, pictures.md]
+  - Teaching:
+      - instructors.md
+      - instructors/submissions.md
+      - instructors/settings.md
+      - instructors/results.md
+      - instructors/gradebooks.md
+      - instructors/gradescope.md
+      - instructors/slurm.md
+      - instructors/security.md
+      - adding-a-lab.md
+  - Reference: [commands.md, performance.md, cpu-backend.md, hopper.md, architecture.md]

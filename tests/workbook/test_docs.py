@@ -1,0 +1,108 @@
+"""Keeps the manual true: its links, its commands, and the output that it quotes."""
+
+import argparse
+import importlib
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from workbook import cli
+from workbook.labs import all_labs, find_lab
+from workbook.paths import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere():
+    broken = []
+    for page in PAGES:
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def test_some_other_page_links_to_every_page():
+    everything = "".join(page.read_text() for page in PAGES)
+    assert [page for page in PAGES[1:] if f"{page.name})" not in everything] == []
+
+
+def test_every_command_on_a_page_is_one_that_the_workbook_takes():
+    tried = 0
+    for page in PAGES:
+        text = page.read_text().replace("\\\n", " ")
+        for line in re.findall(r"\./workbook ([^`#|>\n]+)", text):
+            is_a_pattern = re.search(r"\[|\.\.\.|…|\$|\b(LAB|N|COMMAND)\b", line)
+            if is_a_pattern or page.name == "adding-a-lab.md":
+                continue
+            arguments = cli.parse(shlex.split(line))
+            for word in getattr(arguments, "labs", None) or []:
+                find_lab(word)
+            tried += 1
+    assert tried > 3 * len(all_labs())
+
+
+@pytest.mark.parametrize("name", cli.COMMANDS)
+def test_the_reference_has_every_command_and_option(name):
+    parser = argparse.ArgumentParser(add_help=False)
+    importlib.import_module(f"workbook.commands.{name}").add_arguments(parser)
+    section = (
+        (ROOT / "docs" / "commands.md").read_text().split(f"\n## {name}\n")[1].split("\n## ")[0]
+    )
+    options = re.findall(r"--[a-z][a-z-]*", parser.format_usage())
+    assert [option for option in options if option not in section] == []
+
+
+def quoted_runs():
+    """A ```console block is a command and lines that it prints. "..." stands for any text."""
+    for page in PAGES:
+        for block in re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL):
+            for command, output in re.findall(
+                r"^\$ \./workbook (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE
+            ):
+                marks = [] if page.name == "README.md" else [pytest.mark.slow]
+                yield pytest.param(command, output, id=f"{page.name} {command}", marks=marks)
+
+
+@pytest.mark.parametrize(("command", "quoted"), list(quoted_runs()))
+def test_quoted_output_is_what_the_command_prints(student, command, quoted):
+    done = student(*shlex.split(command))
+    for line in quoted.splitlines():
+        pattern = ".*".join(map(re.escape, line.rstrip().split("...")))
+        assert re.search(pattern, done.stdout + done.stderr), done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_the_site_builds_strictly_and_is_searchable(tmp_path):
+    pytest.importorskip("material", reason="mkdocs-material is not installed")
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--quiet", "-d", tmp_path]
+    subprocess.run(command, cwd=ROOT, check=True)
+    assert "bank conflict" in (tmp_path / "search" / "search_index.json").read_text()
+
+
+@pytest.mark.slow
+def test_the_guide_to_adding_a_lab_can_be_followed(student):
+    guide = (ROOT / "docs" / "adding-a-lab.md").read_text()
+    copies = [line for line in guide.splitlines() if line.startswith(("cp ", "sed "))]
+    listing = student.root / "labs" / "meson.build"
+    before = listing.read_text()
+    try:
+        subprocess.run(["sh", "-ec", "\n".join(copies)], cwd=student.root, check=True)
+        assert "labs/meson.build" in student("check", 15, "--solution").stderr
+        listing.write_text(before.replace("lab_names = [", "lab_names = ['15_my_product',"))
+        assert student("check", 15, "--solution", "--backend", "cpu").returncode == 0
+    finally:
+        listing.write_text(before)
+        subprocess.run(
+            ["sh", "-c", "rm -rf */15_my* */*/15_my* */*/*/15_my*"], cwd=student.root, check=True
+        )
