@@ -91,6 +91,7 @@ def test_an_unsupported_feature_met_at_run_time(cucpu, tmp_path, body):
         ("__global__ void k() { __shared__ int s = 0; }", "cannot have an initial value"),
         ("__global__ void k(int n) { __shared__ float s[n]; }", "error"),
         ('#include "absent.h"', "absent.h"),
+        ("__global__ void k() {} void f() { auto e = (k<<<1, 1>>>()); }", "returns nothing"),
     ],
 )
 def test_the_first_compile_error_is_in_the_users_file(cucpu, tmp_path, line, words):

@@ -127,3 +127,19 @@ def test_a_run_of_many_minutes_says_so_at_once(cucpu, tmp_path):
       int main() { alarm(3); idle<<<1 << 30, 256>>>(); }"""
     [notice] = run(build_text(cucpu, text, tmp_path)).events("notice")
     assert "workbook run --unchecked" in notice["message"]
+
+
+def test_a_checkpoint_counts_the_programs_own_heap(cucpu, tmp_path):
+    text = """#include <cucpu_control.h>
+      int main() { float* a = new float[10]; void* b = malloc(7); cucpu::checkpoint();
+                   delete[] a; cucpu::checkpoint(); }"""
+    checkpoints = run(build_text(cucpu, text, tmp_path)).events("checkpoint")
+    assert [event["host_bytes"] for event in checkpoints] == [47, 7]
+
+
+def test_a_finding_in_a_library_points_to_the_caller(cucpu, tmp_path):
+    (tmp_path / "given").mkdir()
+    (tmp_path / "given" / "put.h").write_text("__device__ void put(int* p) { *p = 1; }")
+    text = '#include "put.h"\n__global__ void k() { put(nullptr); }\nint main() { k<<<1, 1>>>(); }'
+    [finding] = run(build_text(cucpu, text, tmp_path, "--library", "given")).findings
+    assert pick(finding, "file", "line") == ("program.cu", 2)

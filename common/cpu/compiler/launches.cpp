@@ -54,6 +54,11 @@ size_t configuration_end(const Source& source, size_t i) {
   return kNone;
 }
 
+bool is_assigned(const Source& source, size_t start) {
+  while (source.is(start - 1, "(")) --start;
+  return source.is(start - 1, "=");
+}
+
 void rewrite_launch(Unit& unit, size_t start, size_t open, size_t close) {
   Source& source = unit.source;
   const std::string kernel = source.spell(start, open);
@@ -83,6 +88,10 @@ void rewrite_launches(Unit& unit) {
     if (start == kNone || close == kNone) {
       unit.diagnose(Diagnostic::kError, i,
                     "a launch is written kernel<<<blocks, threads>>>(arguments)");
+    } else if (is_assigned(source, start)) {
+      unit.diagnose(Diagnostic::kError, i,
+                    "a launch returns nothing to check: put it on its own line, and then check "
+                    "cudaGetLastError()");
     } else if (unit.contexts[i].on_device) {
       unit.diagnose(Diagnostic::kUnsupported, i,
                     "launching a kernel from a kernel (dynamic parallelism)");

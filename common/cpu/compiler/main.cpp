@@ -19,8 +19,9 @@ Words operator+(Words left, const Words& right) {
 }
 
 // Library calls that the runtime must see. In a checked object, NAME becomes cucpu_NAME.
-const Words kWatchedCalls = {"malloc",  "calloc", "_Znwm",  "_Znam", "memcpy",
-                             "memmove", "memset", "memcmp", "fread", "fwrite"};
+const Words kWatchedCalls = {"malloc",  "calloc",  "_Znwm",  "_Znam",   "free",
+                             "_ZdlPv",  "_ZdlPvm", "_ZdaPv", "_ZdaPvm", "memcpy",
+                             "memmove", "memset",  "memcmp", "fread",   "fwrite"};
 
 void print_diagnostics(const std::vector<Diagnostic>& diagnostics) {
   bool wrong = false, unsupported = false;
@@ -147,7 +148,7 @@ class Driver {
 
   void compile_preprocessed(const std::string& path, const std::string& object) const {
     const std::string text = read_file(path);
-    const Translation translation = translate(text, options_.checked);
+    const Translation translation = translate(text, options_.checked, options_.libraries);
     print_diagnostics(translation.diagnostics);
     write_file(path, translation.text);
     // Only clang's output has this marker, whatever the compiler's name is.

@@ -12,7 +12,8 @@ const char* const kUsage =
     "Builds CUDA programs (.cu, .cpp, .c, .o, .a) to run on the CPU.\n"
     "  -c           compile one file to an object, and do not link\n"
     "  --unchecked  optimise and use all cores, with no checks or counters in kernels\n"
-    "  --cxx        g++ or clang++, in place of the compiler that built cucpu\n";
+    "  --library DIR  like -I, but findings in these headers point to the calling line\n"
+    "  --cxx          g++ or clang++, in place of the compiler that built cucpu\n";
 
 namespace {
 
@@ -69,6 +70,9 @@ Options parse_options(const Words& arguments) {
       options.checked = false;
     } else if (word == "--cxx") {
       options.compiler = value(5);
+    } else if (word == "--library") {
+      options.libraries.push_back(std::filesystem::path(value(9)) / "");
+      options.preprocessor_flags.push_back("-I" + options.libraries.back());
     } else if (word.starts_with("-o")) {
       options.output = value(2);
     } else if (word.starts_with("-MF")) {

@@ -24,7 +24,7 @@ struct Options {
   std::string standard = "-std=gnu++17";
   std::string output;
   std::string dependency_file;
-  Words inputs, preprocessor_flags, warning_flags, linker_flags;
+  Words inputs, libraries, preprocessor_flags, warning_flags, linker_flags;
 };
 
 extern const char* const kUsage;

@@ -1,5 +1,7 @@
 #include "translate.h"
 
+#include <algorithm>
+
 #include "unit.h"
 
 namespace cucpu {
@@ -19,6 +21,20 @@ void name_allocation(Source& source, size_t open) {
   while (source.is(end - 1, ")") && source[end - 1].partner < begin) --end;
   source.append(open, "::cucpu::named(");
   source.prepend(comma, ", " + string_literal(source.spell(begin, end)) + ")");
+}
+
+// cudaMemcpy(&x, ...) tells the runtime how large x is.
+void declare_addressed(Source& source, size_t open) {
+  for (size_t i = open + 1; i < source.skip(open); i = source.skip(i)) {
+    if (!source.is(i, "&") || !source.is_any(i - 1, {"(", ",", ")"}) || !source.is_word(i + 1) ||
+        !source.is(i + 2, ","))
+      continue;
+    if (source.is(i - 1, ")") && !source.is(i - 2, "*")) continue;  // Not a cast.
+    const std::string name(source[i + 1].text);
+    source.prepend(i, "(::cucpu::declare_local((::cucpu::Address)&" + name + ", sizeof " + name +
+                          ", " + string_literal(name) + ", &::cucpu::kShapeOf<void>, true), ");
+    source.append(i + 1, ")");
+  }
 }
 
 // What ends the list that a token is in.
@@ -96,6 +112,10 @@ void rewrite_words(Unit& unit) {
         source.is_any(i, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc",
                           "cudaMallocPitch", "cudaMallocAsync"})) {
       name_allocation(source, i + 1);
+    } else if (unit.checked && source.is(i + 1, "(") &&
+               source.is_any(
+                   i, {"cudaMemcpy", "cudaMemcpyAsync", "cudaMemcpy2D", "cudaMemcpy2DAsync"})) {
+      declare_addressed(source, i + 1);
     } else if (unit.checked && source.is(i + 1, "[") && source.is(i + 2, "0") &&
                source.is(i + 3, "]") && source.is(i + 4, "[")) {
       // tile[0][i] is a common way to walk a whole two-dimensional array.
@@ -106,10 +126,13 @@ void rewrite_words(Unit& unit) {
 }
 
 // Tells the runtime which files are the user's own, and how their names were written.
-std::string file_table(const Unit& unit) {
+std::string file_table(const Unit& unit, const std::vector<std::string>& libraries) {
   std::string names;
   for (const SourceFile& file : unit.source.files()) {
-    if (!file.system && !file.name.starts_with('<')) names += string_literal(file.name) + ", ";
+    const bool in_library = std::ranges::any_of(
+        libraries, [&](const std::string& folder) { return file.name.starts_with(folder); });
+    if (!file.system && !in_library && !file.name.starts_with('<'))
+      names += string_literal(file.name) + ", ";
   }
   return "\n# 1 \"<cucpu>\" 3\nnamespace cucpu { void declare_files(const char* const*, bool); }\n"
          "__attribute__((constructor(200))) static void cucpu_declare_files() {"
@@ -120,13 +143,14 @@ std::string file_table(const Unit& unit) {
 
 }  // namespace
 
-Translation translate(std::string_view preprocessed, bool checked) {
+Translation translate(std::string_view preprocessed, bool checked,
+                      const std::vector<std::string>& libraries) {
   Unit unit{Source(preprocessed), checked};
   rewrite_structure(unit);
   rewrite_launches(unit);
   rewrite_words(unit);
   find_unsupported(unit);
-  return {unit.source.edited() + file_table(unit), std::move(unit.diagnostics)};
+  return {unit.source.edited() + file_table(unit, libraries), std::move(unit.diagnostics)};
 }
 
 }  // namespace cucpu

@@ -24,6 +24,8 @@ struct Translation {
 
 // With `checked`, loops, barriers and local variables also announce themselves to the runtime.
 // Any text is accepted: what makes no sense is left for the compiler to explain.
-Translation translate(std::string_view preprocessed, bool checked);
+// Findings in files under a folder of `libraries` point to the line that called them.
+Translation translate(std::string_view preprocessed, bool checked,
+                      const std::vector<std::string>& libraries = {});
 
 }  // namespace cucpu

@@ -223,8 +223,14 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocat
     if (find_stream(stream, Kind::kBadCopy) == nullptr) return cudaErrorInvalidResourceHandle;
     if (location.type == cudaMemLocationTypeInvalid) return cudaErrorInvalidValue;
     const bool to_device = location.type == cudaMemLocationTypeDevice;
-    if ((to_device && size_t(location.id) >= settings().devices.size()) ||
-        !current_device().concurrentManagedAccess) {
+    if (to_device && size_t(location.id) >= settings().devices.size())
+      return cudaErrorInvalidDevice;
+    if (!current_device().concurrentManagedAccess) {
+      report(Finding{.kind = Kind::kBadCopy,
+                     .place = place_of(here()),
+                     .message = "this device cannot prefetch managed memory",
+                     .warning = true}
+                 .advise("prefetch only if cudaDevAttrConcurrentManagedAccess is not 0"));
       return cudaErrorInvalidDevice;
     }
     if (managed_range("cudaMemPrefetchAsync", pointer, bytes) == nullptr)

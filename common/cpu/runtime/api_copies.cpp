@@ -45,8 +45,8 @@ std::optional<Finding> check_side(const End& end, Side side) {
                          fits_host ? "device, but it is host memory"
                                    : text("host, but ", region->name, " is device memory")))
         .advise(
-            "the order is (destination, source, bytes, direction): check the direction and the "
-            "two pointers, which take no &");
+            "the order is (destination, source, bytes, direction): check the direction, what each "
+            "pointer was last set to, and that neither has a stray &");
   }
   if (region != nullptr && region->declared && !fits_host && !region->address_given &&
       !end.is_symbol) {

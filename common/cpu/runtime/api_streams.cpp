@@ -164,8 +164,15 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
   return api([&] {
     for (const cudaEvent_t event : {start, stop}) {
-      if (!exists(event) || !event->recorded || !event->timed)
-        return cudaErrorInvalidResourceHandle;
+      if (!exists(event) || !event->timed) return cudaErrorInvalidResourceHandle;
+      if (event->recorded) continue;
+      report(Finding{.kind = Kind::kUninitialized,
+                     .place = place_of(here()),
+                     .message = text("the ", event == start ? "first" : "second",
+                                     " event was never recorded, so it has no time"),
+                     .warning = true}
+                 .advise("record one event before the work (start) and one after it (stop)"));
+      return cudaErrorInvalidResourceHandle;
     }
     for (const auto& [stream, at] : stop->view) {
       const Operation* operation = the<Timeline>().unfinished(at, {});

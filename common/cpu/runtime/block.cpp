@@ -122,6 +122,7 @@ BarrierVotes Block::wait_at_barrier(uintptr_t pc, int nesting, bool vote) {
   thread.returned_early = thread.read_junk = false;
   thread.accesses_left = kAccessesPerTurn;
   thread.polls = 0;
+  thread.passed_barrier = true;
 
   return votes_;
 }

@@ -99,6 +99,10 @@ void declare_global(Address address, Size bytes, const char* name, const Shape* 
 void declare_local(Address address, Size bytes, const char* name, const Shape* shape, bool set) {
   if (current == nullptr && host == nullptr) return;
   if (!set && shape->element == Shape::kConstructed) return;
+  if (current == nullptr && shape == &kShapeOf<void>) {  // Only an argument of a copy.
+    if (!on_host_stack(address_of(address)) || host->trail.local_at(address_of(address)) != nullptr)
+      return;
+  }
   if (current != nullptr && current->unsettled) settle(*current);
   if (current == nullptr) host->unwritten.poll();
   if (!set) poison(address_of(address), bytes);

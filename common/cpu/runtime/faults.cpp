@@ -87,9 +87,8 @@ Finding describe_overrun(const Region& region, const Access& access) {
   Finding finding = describe_outside(region, access);
   if (region.space != Space::kShared) {
     return region.add_history(finding).advise(
-        "guard the access, as in `if (row < rows && col < cols)`, since the last block reaches "
-        "past "
-        "the data; check the index; and remember that allocation sizes are in bytes");
+        "check the index, and that the allocation's size is in bytes: count * sizeof(element). If "
+        "the grid is rounded up, its spare threads need a guard such as `if (i < n)`");
   }
   if (region.declared && region.shared_offset == 0) {
     return finding.note(

@@ -30,6 +30,13 @@ struct HostAccess {
   }
 };
 
+// An allocation made in a helper is better known by the pointer that holds it now.
+Variable as_known_here(const Region& region) {
+  const char* owner =
+      region.name_is_fixed || region.declared ? nullptr : host->trail.owner_of(region);
+  return {region.begin, region.bytes, owner != nullptr ? owner : region.name, region.shape};
+}
+
 [[noreturn]] void fail(const Finding& finding) {
   host->unwritten.conclude();
   report_and_exit(finding);
@@ -65,7 +72,9 @@ void check_order(const HostAccess& access, Region& region) {
   reported_pc = access.pc;
   reported_in = generation;
   if (std::exchange(region.raced_in, generation) == generation) return;
-  report(access.finding(Kind::kMissingSync, region, text(" while ", operation->describe(), problem))
+  report(access
+             .finding(Kind::kMissingSync, as_known_here(region),
+                      text(" while ", operation->describe(), problem))
              .note(operation->where(), "that was started here, and the call does not wait for it")
              .advise("first call cudaDeviceSynchronize(), or synchronize with that stream"));
 }
@@ -76,8 +85,8 @@ Region* check_region(const HostAccess& access) {
   if (region == nullptr && in_arena(access.address)) region = memory.overrun_by(access.address);
   if (region == nullptr || region->space == Space::kShared) return nullptr;
   if (!region->host_may_touch()) {
-    Finding finding = access.finding(Kind::kDevicePointerOnHost, *region,
-                                     text(", but ", region->name, " is in the device's memory"));
+    Finding finding = access.finding(Kind::kDevicePointerOnHost, as_known_here(*region),
+                                     ", which is in the device's memory");
     fail(region->add_history(finding).advise(
         region->declared ? "use cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or make it __managed__"
                          : "copy between it and a host array with cudaMemcpy, or allocate it with "
@@ -85,9 +94,9 @@ Region* check_region(const HostAccess& access) {
   }
   if (!region->admits(access.address, access.bytes)) {
     if (region->borrowed) return nullptr;
-    Finding finding = region->freed
-                          ? access.finding(Kind::kUseAfterFree, *region, ", which has been freed")
-                          : access.outside(*region);
+    Finding finding = region->freed ? access.finding(Kind::kUseAfterFree, as_known_here(*region),
+                                                     ", which has been freed")
+                                    : access.outside(as_known_here(*region));
     fail(region->add_history(finding).advise(
         region->freed ? "free memory only after its last use"
                       : "check the index, and remember that allocation sizes are in bytes"));

@@ -40,7 +40,7 @@ bool map_at(uintptr_t address, size_t bytes) {
 unsigned class_of(uintptr_t address) { return (address - kHeapBegin) >> kClassBits; }
 size_t slot_bytes(unsigned size_class) { return size_t{1} << (size_class + kSmallestSlotBits); }
 
-HeapBlock* allocate_block(size_t bytes, uintptr_t pc) {
+HeapBlock* allocate_block(size_t bytes, Allocator allocator, uintptr_t pc) {
   if (host == nullptr || several_host_threads || bytes >> (kClassBits - 3) != 0) return nullptr;
   const unsigned number = std::bit_width((2 * bytes + 31) >> kSmallestSlotBits);
   const size_t slot = slot_bytes(number);
@@ -57,17 +57,17 @@ HeapBlock* allocate_block(size_t bytes, uintptr_t pc) {
   }
   HeapBlock* block = reuse ? sizes.freed.front() : &sizes.blocks.emplace_back();
   if (reuse) sizes.freed.pop_front();
-  *block = {{begin, bytes, "array"}, host->trail.host_site(pc)};
+  *block = {{begin, bytes, "array"}, allocator, host->trail.host_site(pc)};
   return block;
 }
 
 enum class Fill { kNothing, kPoison, kZero };
 
 // Null if the C library should serve the call.
-void* allocate(size_t bytes, Fill fill, uintptr_t pc) {
+void* allocate(size_t bytes, Allocator allocator, Fill fill, uintptr_t pc) {
   const Variable* memory = nullptr;
   if (current == nullptr) {
-    memory = allocate_block(bytes, pc);
+    memory = allocate_block(bytes, allocator, pc);
   } else if (Region* region = the<Memory>().allocate(std::max<size_t>(bytes, 1), Space::kDevice)) {
     region->from_kernel = true;
     region->allocated_at = calling_site(pc);
@@ -116,7 +116,35 @@ void free_region(uintptr_t address) {
                                                                              : "use cudaFree"));
 }
 
+void release(void* pointer, Allocator used, uintptr_t pc) {
+  constexpr const char* kAllocators[] = {"malloc", "new", "new[]"};
+  constexpr const char* kReleasers[] = {"free", "delete", "delete[]"};
+  const HeapBlock* block = heap_block_at(address_of(pointer));
+  if (block == nullptr) return std::free(pointer);
+  if (!block->freed && block->begin == address_of(pointer) && block->allocator != used) {
+    const int made = static_cast<int>(block->allocator);
+    Finding finding = bad_free(text("memory from ", kAllocators[made], " is released with ",
+                                    kReleasers[static_cast<int>(used)]));
+    // Mixing up the two deletes does no harm to plain numbers, and is common in books.
+    finding.warning = used != Allocator::kMalloc && block->allocator != Allocator::kMalloc;
+    report(finding.note(place_of(block->allocated_at), "it was allocated here")
+               .advise(text("use ", kReleasers[made])));
+  }
+  free_block(address_of(pointer), pc);
+}
+
 }  // namespace
+
+size_t own_heap_bytes() {
+  size_t bytes = 0;
+  for (const SizeClass& sizes : the<Heap>().classes) {
+    for (const HeapBlock& block : sizes.blocks) {
+      if (block.freed || place_of(block.allocated_at).line == 0) continue;
+      bytes += block.allocated_at->own_line ? block.bytes : 0;
+    }
+  }
+  return bytes;
+}
 
 const HeapBlock* heap_block_at(uintptr_t address) {
   if (!in_heap(address)) return nullptr;
@@ -133,9 +161,10 @@ using namespace cucpu;
 
 extern "C" {
 
-// The driver renames these calls in checked objects. _Znwm and _Znam are new and new[].
+// The driver renames these calls in checked objects. _Znwm and _Znam are new and new[], and
+// _Zd... the deletes. They are weak, because a program may define its own.
 void* cucpu_malloc(size_t bytes) {
-  void* memory = allocate(bytes, Fill::kPoison, CUCPU_CALLER);
+  void* memory = allocate(bytes, Allocator::kMalloc, Fill::kPoison, CUCPU_CALLER);
   return memory != nullptr ? memory : std::malloc(bytes);
 }
 
@@ -143,18 +172,26 @@ void* cucpu_calloc(size_t count, size_t size) {
   size_t bytes = 0;
   void* memory = __builtin_mul_overflow(count, size, &bytes)
                      ? nullptr
-                     : allocate(bytes, Fill::kZero, CUCPU_CALLER);
+                     : allocate(bytes, Allocator::kMalloc, Fill::kZero, CUCPU_CALLER);
   return memory != nullptr ? memory : std::calloc(count, size);
 }
 
-void* cucpu__Znwm(size_t bytes) {
-  void* memory = allocate(bytes, Fill::kNothing, CUCPU_CALLER);
+[[gnu::weak]] void* cucpu__Znwm(size_t bytes) {
+  void* memory = allocate(bytes, Allocator::kNew, Fill::kNothing, CUCPU_CALLER);
   return memory != nullptr ? memory : ::operator new(bytes);
 }
 
-void* cucpu__Znam(size_t bytes) {
-  void* memory = allocate(bytes, Fill::kPoison, CUCPU_CALLER);
+[[gnu::weak]] void* cucpu__Znam(size_t bytes) {
+  void* memory = allocate(bytes, Allocator::kNewArray, Fill::kPoison, CUCPU_CALLER);
   return memory != nullptr ? memory : ::operator new[](bytes);
+}
+
+void cucpu_free(void* p) { release(p, Allocator::kMalloc, CUCPU_CALLER); }
+[[gnu::weak]] void cucpu__ZdlPv(void* p) { release(p, Allocator::kNew, CUCPU_CALLER); }
+[[gnu::weak]] void cucpu__ZdaPv(void* p) { release(p, Allocator::kNewArray, CUCPU_CALLER); }
+[[gnu::weak]] void cucpu__ZdlPvm(void* p, size_t) { release(p, Allocator::kNew, CUCPU_CALLER); }
+[[gnu::weak]] void cucpu__ZdaPvm(void* p, size_t) {
+  release(p, Allocator::kNewArray, CUCPU_CALLER);
 }
 
 // These two replace the C library's for the whole process, since a library may release what the

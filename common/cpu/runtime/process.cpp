@@ -135,7 +135,9 @@ bool on_host_stack(uintptr_t address) { return host_stack.holds(address); }
 void checkpoint() {
   if (host != nullptr) host->unwritten.conclude();
   log_event("checkpoint", {},
-            {{"host_steps", std::exchange(steps, 0)}, {"pending_work", !the<Timeline>().idle()}});
+            {{"host_steps", std::exchange(steps, 0)},
+             {"host_bytes", own_heap_bytes()},
+             {"pending_work", !the<Timeline>().idle()}});
   junk_copied_to_host_at = nullptr;
   start_generation();
 }

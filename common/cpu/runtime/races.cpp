@@ -13,13 +13,14 @@ struct Party {
 };
 
 const char* cure(const Party& writer, const Party& other, bool shared) {
-  const bool both_write = other.type != Access::kRead;
-  if (writer.block != other.block) {
-    return "blocks run in any order, and __syncthreads() does not reach across them: give each "
-           "thread its own output, write to a second array, use atomicAdd, or split the kernel";
+  if (writer.type == Access::kWrite && other.type == Access::kWrite &&
+      (!shared || place_of(writer.site) == place_of(other.site))) {
+    return "each thread needs an element of its own: check the index, and the guard that keeps "
+           "spare threads out";
   }
-  if (both_write && writer.type == other.type) {
-    return "give each thread its own element (check the index), or use an atomic such as atomicAdd";
+  if (writer.block != other.block) {
+    return "blocks run in any order, and __syncthreads() does not reach across them: write to a "
+           "second array, use atomicAdd, or split the kernel";
   }
   if (place_of(writer.site) == place_of(other.site)) {
     return "to add into one place, use atomicAdd. Otherwise read into a local variable, call "
@@ -45,9 +46,10 @@ Finding describe_race(const Party& writer, const Party& other, const Region& reg
            : other.type == Access::kWrite ? " may be writing another value to it"
                                           : " may be updating it atomically")};
   finding.notes.push_back(
-      {place_of(other.site),
-       text(reads ? "the read" : "the other write", " is here, and ",
-            one_block ? "no __syncthreads() lies between the two" : "nothing orders the two")});
+      {place_of(other.site), text(reads ? "the read" : "the other write", " is here, and ",
+                                  one_block && (reads || region.space == Space::kShared)
+                                      ? "no __syncthreads() lies between the two"
+                                      : "nothing orders the two")});
   return finding.advise(cure(writer, other, region.space == Space::kShared));
 }
 

@@ -86,6 +86,7 @@ struct ThreadRecord {
   bool stored_to_global = false;
   bool returned_early = false;
   bool declaring = false;  // It is in the declaration of a __shared__ variable.
+  bool passed_barrier = false;
   bool fenced = false;
   bool read_junk = false;  // Since the last barrier.
   bool used_junk = false;

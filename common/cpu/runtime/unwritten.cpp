@@ -12,6 +12,11 @@ namespace {
 constexpr size_t kMostSuspects = 64;
 
 const char* cure(const UnwrittenRead& read) {
+  if (read.region == nullptr && current != nullptr && current->passed_barrier &&
+      read.variable.shape->extents[0] != 0) {
+    return "each thread has its own copy of this array. If the block should share it, declare it "
+           "__shared__; if it holds sums, start them at 0";
+  }
   if (read.region == nullptr) {
     return "new variables and arrays hold junk: give each a value first, such as 0 for a sum";
   }

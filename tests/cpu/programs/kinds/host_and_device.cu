@@ -31,9 +31,9 @@ MISTAKE(device_array_as_argument, "host-pointer-on-device", "on_device") { twice
 MISTAKE(host_fills_device_memory, "device-pointer-on-host", "writes p[0]") { fresh(4)[0] = 1; }  // <- host_fills_device_memory
 MISTAKE(host_reads_device_variable, "device-pointer-on-host", "on_device[1]") { std::cout << on_device[1]; }  // <- host_reads_device_variable
 MISTAKE(memcpy_for_cudaMemcpy, "device-pointer-on-host", "p[0]") { float h[4]; memcpy(h, fresh(4), sizeof h); }  // <- memcpy_for_cudaMemcpy
-MISTAKE(vector_from_device, "device-pointer-on-host", "p[0]") { float* d = fresh(4); std::vector<float> v(d, d + 4); }  // <- vector_from_device
-MISTAKE(allocation_into_device_struct, "device-pointer-on-host", "p") { View* v = fresh<View>(1); cudaMalloc(&v->p, 16); }  // <- allocation_into_device_struct
-MISTAKE(device_table_on_host, "device-pointer-on-host", "p[1]") { float** rows = fresh<float*>(2); cudaMemset(rows[1], 0, 4); }  // <- device_table_on_host
+MISTAKE(vector_from_device, "device-pointer-on-host", "d[0]") { float* d = fresh(4); std::vector<float> v(d, d + 4); }  // <- vector_from_device
+MISTAKE(allocation_into_device_struct, "device-pointer-on-host", "v") { View* v = fresh<View>(1); cudaMalloc(&v->p, 16); }  // <- allocation_into_device_struct
+MISTAKE(device_table_on_host, "device-pointer-on-host", "rows[1]") { float** rows = fresh<float*>(2); cudaMemset(rows[1], 0, 4); }  // <- device_table_on_host
 
 __managed__ float managed[4];
 __global__ void set_managed() { managed[threadIdx.x] = 1; }
@@ -118,8 +118,8 @@ LEGAL(struct_needs_no_vector_alignment) { plain_struct<<<1, 1>>>((Four*)(countin
 
 MISTAKE(kernel_after_free, "use-after-free", "a has been freed") { float* a = counting(4); cudaFree(a); fresh(4); twice<<<1, 4>>>(a); }
 MISTAKE(copy_after_free, "use-after-free", "freed") { float h[4], *d = fresh(4); cudaFree(d); cudaMemcpy(h, d, 16, cudaMemcpyDeviceToHost); }  // <- copy_after_free
-MISTAKE(managed_after_free, "use-after-free", "p[1]") { float* a = counting(4); cudaFree(a); std::cout << a[1]; }  // <- managed_after_free
-MISTAKE(managed_after_reset, "use-after-free", "p[1]") { float* a = counting(4); cudaDeviceReset(); std::cout << a[1]; }  // <- managed_after_reset
+MISTAKE(managed_after_free, "use-after-free", "a[1]") { float* a = counting(4); cudaFree(a); std::cout << a[1]; }  // <- managed_after_free
+MISTAKE(managed_after_reset, "use-after-free", "a[1]") { float* a = counting(4); cudaDeviceReset(); std::cout << a[1]; }  // <- managed_after_reset
 MISTAKE(host_after_delete, "use-after-free", "a[1]") { float* a = new float[4](); delete[] a; std::cout << a[1]; }  // <- host_after_delete
 MISTAKE(freed_twice, "bad-free", "freed before") { float* d = fresh(4); cudaFree(d); EXPECT(cudaFree(d) == cudaErrorInvalidValue); }  // <- freed_twice
 MISTAKE(cudaFree_of_malloc, "bad-free", "did not allocate") { cudaFree(malloc(4)); }  // <- cudaFree_of_malloc
@@ -143,3 +143,13 @@ MISTAKE(device_assert, "crash", "thread 3") { asserts<<<1, 4>>>(3); EXPECT(cudaD
 float square(float x) { return x * x; }
 __global__ void uses_helper(float* a) { *a = square(2); }  // <- helper_without_device
 MISTAKE(helper_without_device, "crash", "calls square") { uses_helper<<<1, 1>>>(fresh(1)); }
+MISTAKE(new_then_free, "bad-free", "new[] is released with free") { free(new float[4]); }  // <- new_then_free
+MISTAKE(malloc_then_delete, "bad-free", "malloc is released with delete[]") { delete[] (float*)malloc(16); }  // <- malloc_then_delete
+WARNING(delete_without_brackets, "bad-free", "with delete") { float* p = new float[4]; delete p; }  // <- delete_without_brackets
+void download(View to, float* from) { cudaMemcpy2D(&to, 16, from, 16, 16, 4, cudaMemcpyDeviceToHost); }  // <- address_of_a_struct
+MISTAKE(address_of_a_struct, "bad-copy", "to, has only 16") { download({4, new float[16]}, counting(16)); }
+WARNING(event_never_recorded, "uninitialized", "second event") {
+  cudaEvent_t a, b; float ms;
+  cudaEventCreate(&a); cudaEventCreate(&b); cudaEventRecord(a);
+  EXPECT(cudaEventElapsedTime(&ms, a, b) == cudaErrorInvalidResourceHandle);  // <- event_never_recorded
+}
