@@ -2,7 +2,13 @@
 recipes = {}
 if boost_context_dep.found()
   subdir('cpu')
-  recipes += {'cpu': {'words': [cucpu.full_path()], 'arch': '', 'depends': cucpu_depends}}
+  recipes += {
+    'cpu': {
+      'words': [cucpu.full_path(), '--library', meson.current_source_dir() / 'include'],
+      'arch': '',
+      'depends': cucpu_depends,
+    },
+  }
 endif
 if nvcc.found()
   subdir('trace')
