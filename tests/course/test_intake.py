@@ -82,6 +82,7 @@ def test_the_work_is_found(tmp_path, files):
     [
         ({"matmul.cu": RIGHT, "old/matmul.cu": OTHER}, "ambiguous", "matmul.cu, old/matmul.cu"),
         ({"lab4.cu": RIGHT}, "ambiguous", "there is lab4.cu"),
+        ({"matmul.txt": RIGHT}, "ambiguous", "there is matmul.txt"),
         ({"matmul.cpp": RIGHT}, "ambiguous", "there is matmul.cpp"),
         ({"build/matmul.cu": RIGHT}, "ambiguous", "there is build/matmul.cu"),
         ({"05_matrix_stride/matmul.cu": RIGHT}, "missing", "among 05_matrix_stride/matmul.cu"),

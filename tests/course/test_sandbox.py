@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from course.classes import LAB, before_launch, needs_bubblewrap, needs_root, written
-from support import judges
+from support import each_lab, judges
 from workbook import processes
 from workbook.course import sandbox, settings
 from workbook.course.grader import Grader
+from workbook.course.gradescope import STUDENTS_MEMORY_MB
 from workbook.course.sandbox import Sandbox
 from workbook.course.settings import Limits
 from workbook.errors import SetupError
@@ -117,3 +118,13 @@ def test_where_bubblewrap_cannot_run_the_weaker_protection_is_named(tmp_path, mo
     assert first_failure(before_launch(""), weaker.has_own_user, has_bubblewrap=False) is None
     with pytest.raises(SetupError, match="No permissions"):
         sandbox.choose("bubblewrap", plain)
+
+
+@pytest.mark.slow
+@each_lab
+def test_every_solution_passes_in_the_sandbox_with_gradescopes_memory(lab):
+    confined = sandbox.choose(None, Sandbox(False, False, Limits(memory_mb=STUDENTS_MEMORY_MB)))
+    if judges(lab)["cpu"] is None:
+        pytest.skip(f"Gradescope has no GPU, which {lab.name} needs")
+    (assignment,) = settings.load(None, [lab.name]).assignments
+    assert Grader(assignment, judges(lab), confined, 1, "cpu").prove() == ""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from workbook.course.manual import Manual
-from workbook.course.selection import AMBIGUOUS, GRADED, MISSING, NOT_GRADED, Work
+from workbook.course.selection import AMBIGUOUS, GRADED, MISSING, NOT_GRADED, NOTHING, Work
 from workbook.course.settings import Assignment
 from workbook.course.students import Student
 from workbook.labs import Lab
@@ -76,11 +76,11 @@ class Mark:
             notes += [label + note for note in (lab.reason, *lab.review) if note]
         return notes
 
-    @property
-    def needs_a_look(self) -> bool:
-        return bool(self.notes) and any(
-            [self.status != MISSING, *(lab.review for lab in self.labs), self.student.review]
-        )
+
+def in_need_of_a_look(marks: list[Mark]) -> list[Mark]:
+    """Those without a score come first."""
+    flagged = [m for m in marks if any(not note.endswith(NOTHING) for note in m.notes)]
+    return sorted(flagged, key=lambda mark: mark.score is not None)
 
 
 def mark_lab(

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 
 from workbook.course import store, tables
-from workbook.course.marks import LabMark, Mark
+from workbook.course.marks import LabMark, Mark, in_need_of_a_look
 from workbook.course.settings import Course
 from workbook.course.store import Store
 from workbook.results import Json
@@ -86,6 +86,7 @@ def write_class(results: Store, course: Course, marks: list[Mark], facts: Json) 
     page = TEMPLATES.get_template("report.html").generate(
         course=course,
         marks=marks,
+        flagged=in_need_of_a_look(marks),
         statuses=Counter(mark.status for mark in marks),
         stages=list(_stage_counts(marks)),
         mistakes=_mistakes(marks),

@@ -12,6 +12,8 @@ from workbook.labs import Lab, all_labs
 
 GRADED, MISSING, AMBIGUOUS, NOT_GRADED = "graded", "missing", "ambiguous", "not graded"
 
+NOTHING = "nothing was handed in"
+
 ANSWERS = "answers.md"
 LARGEST_FILE = 1 << 20
 MOST_CANDIDATES = 200
@@ -134,7 +136,7 @@ class _Submission:
         elif not chosen:
             seen = _some(self.others + [found.entry for found in self.candidates])
             absent = f"no {' or '.join(lab.files)} for lab {lab.number} is among {seen}"
-            work.status, work.reason = MISSING, absent if seen else "nothing was handed in"
+            work.status, work.reason = MISSING, absent if seen else NOTHING
         else:
             work.files = {found.name: found.data for found in chosen}
             work.origins = {found.name: found.entry.path for found in chosen}
@@ -182,7 +184,7 @@ class _Submission:
         suspects = [
             found.entry
             for found in unnamed
-            if {".cu", ".cpp"} & {*PurePath(found.entry.parts[-1].lower()).suffixes}
+            if _may_be_code(found.entry, lab)
             and found.entry.parts[-1] not in known
             and not found.is_set_aside
             and (found.lab == lab or found.lab not in self.labs)
@@ -207,6 +209,12 @@ class _Submission:
         headed = (f"=== {path} ===\n{text}" for text, path in texts.items())
         problem = next(filter(None, map(_problem, pool)), "")
         return "\n\n".join(headed if len(texts) > 1 else texts), problem
+
+
+def _may_be_code(entry: Entry, lab: Lab) -> bool:
+    name = PurePath(entry.parts[-1].lower())
+    is_saved_as_text = name.suffix in (".txt", ".c", ".rtf") and f"{name.stem}.cu" in lab.files
+    return is_saved_as_text or bool({".cu", ".cpp"} & {*name.suffixes})
 
 
 def _problem(found: _Candidate) -> str:

@@ -21,7 +21,7 @@ from workbook.course import (
 )
 from workbook.course.batch import Outcome, Plan, Task
 from workbook.course.gradebooks import Gradebook
-from workbook.course.marks import Mark, mark_lab
+from workbook.course.marks import Mark, in_need_of_a_look, mark_lab
 from workbook.course.selection import GRADED, Work
 from workbook.course.store import Store
 from workbook.course.students import Student
@@ -180,7 +180,7 @@ def _summarise(
     out.print(f"\nStudents: {line}" + (f"; {late} late" if late else ""), style="bold")
     if isolation:
         out.print(f"Isolation: {', '.join(isolation)}")
-    flagged = [mark for mark in marks if mark.needs_a_look]
+    flagged = in_need_of_a_look(marks)
     if flagged:
         out.print(f"\nIn need of a look: {len(flagged)}")
     for mark in flagged[:MOST_NAMED]:
