@@ -32,6 +32,8 @@ foreach backend, recipe : recipes
     output: 'compile-' + backend,
     configuration: {'backend': backend, 'command': ' '.join(quoted), 'arch': recipe['arch']},
   )
+  # The script gets the template's mode, which a zip may have lost.
+  run_command('chmod', '+x', meson.current_build_dir() / 'compile-' + backend, check: true)
   backends += {
     backend: {
       'script': script,

@@ -43,7 +43,8 @@ def test_every_command_on_a_page_is_one_that_the_workbook_takes():
         text = page.read_text().replace("\\\n", " ")
         for line in re.findall(r"\./workbook ([^`#|>\n]+)", text):
             is_a_pattern = re.search(r"\[|\.\.\.|…|\$|\b(LAB|N|COMMAND)\b", line)
-            if is_a_pattern or page.name == "adding-a-lab.md":
+            names_a_command = line.strip() in cli.COMMANDS
+            if is_a_pattern or names_a_command or page.name == "adding-a-lab.md":
                 continue
             arguments = cli.parse(shlex.split(line))
             for word in getattr(arguments, "labs", None) or []:

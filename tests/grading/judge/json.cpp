@@ -55,6 +55,7 @@ void add_to_log(const Json& json, Log& log) {
   } else if (type == "checkpoint") {
     // The last one counts: it closes the call.
     log.host_steps = json.at("host_steps");
+    log.host_bytes = json.at("host_bytes");
     log.returned_with_work_pending = json.at("pending_work");
   } else {
     log.events.push_back(read_event(json));

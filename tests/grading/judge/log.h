@@ -44,6 +44,7 @@ struct Log {
   std::vector<Finding> findings;
   std::string unsupported;  // What the back end could not run, if anything.
   double host_steps = 0;    // Basic blocks of the student's host code.
+  double host_bytes = 0;    // What it holds from malloc and new when the call returns.
   bool returned_with_work_pending = false;
 
   std::vector<Event> of_type(const std::string& type) const;

@@ -129,6 +129,15 @@ TEST_CASE("copy_matrix follows both strides in every direction" * stage(1)) {
   expect_copy(Space::kHost, 2, Space::kHost, 2);
 }
 
+TEST_CASE("a host matrix is freed" * stage(1, Only::kCpu)) {
+  const Call made = make_matrix(Space::kHost, 4, 6);
+  const Log log = runner().call("free_host_matrix", made.result<Matrix>()).log;
+  if (log.host_bytes >= made.log.host_bytes && made.log.host_bytes > 0) {
+    fail("leak", "free_host_matrix does not free the elements", {},
+         {{{}, "free() goes with malloc, and delete[] with new[]"}});
+  }
+}
+
 TEST_CASE("a device matrix is freed" * stage(1, Only::kCpu)) {
   const Call made = make_matrix(Space::kDevice, 4, 6);
   Log log = made.log;
