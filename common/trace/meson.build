@@ -13,7 +13,7 @@ alias_target(
     output: 'libtrace.so',
     command: [
       [nvcc, '-std=c++20', '-shared', '-Xcompiler=-fPIC', '-cudart=none', cupti_flags],
-      ['-o', '@OUTPUT@', '@INPUT@', '-lcupti'],
+      ['-Wno-deprecated-gpu-targets', '-o', '@OUTPUT@', '@INPUT@', '-lcupti'],
     ],
   ),
 )

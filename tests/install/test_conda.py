@@ -80,3 +80,6 @@ def test_cuda_12_builds_every_starter_and_solution_for_a_t4(tmp_path):
     wanted += ["runner_gpu.o", "bench_gpu.o", "libtrace.so"]
     paths = [Path(files[name]).relative_to(build) for name in wanted]
     assert "warning" not in run(*inside, "ninja", "-k", 0, *paths, cwd=build)
+
+    # The toolkit brings conda's CXX and compiler flags with it, which the CPU back end must bear.
+    run(*inside, "./workbook", "doctor", "--backend=cpu", cwd=ROOT, WORKBOOK_BUILD_DIR=build)
