@@ -43,8 +43,10 @@ grading::RaceResult race(int m, int n, int k) {
 }
 
 // The linker prefers this definition to the library's, so the race cannot be won by calling cuBLAS.
+#ifndef __CUDA_ARCH__  // CUDA 12 declares cuBLAS's functions for the device too.
 extern "C" cublasStatus_t cublasCreate_v2(cublasHandle_t* /*handle*/) {
   std::fputs("cublasCreate: error: technique: your own kernels must do the work, not cuBLAS\n",
              stderr);
   std::exit(EXIT_FAILURE);
 }
+#endif

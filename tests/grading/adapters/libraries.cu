@@ -58,6 +58,7 @@ void exit(int status) noexcept {
   std::abort();
 }
 
+#ifndef __CUDA_ARCH__  // CUDA 12 declares cuBLAS's functions for the device too.
 cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
                               int m, int n, int k, const float* alpha, const float* a, int lda,
                               const float* b, int ldb, const float* beta, float* c, int ldc) {
@@ -73,6 +74,7 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cubla
   return pass_on(__func__, CUBLAS_STATUS_EXECUTION_FAILED, handle, op_a, op_b, m, n, k, alpha, a,
                  a_type, lda, b, b_type, ldb, beta, c, c_type, ldc, compute_type, algorithm);
 }
+#endif
 
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* out, size_t count) {
   return pass_on(__func__, CURAND_STATUS_LAUNCH_FAILURE, generator, out, count);
