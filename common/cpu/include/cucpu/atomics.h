@@ -4,19 +4,17 @@
 // X(function, type), for those that take an address and one value.
 #define CUCPU_ATOMICS_ON_INTEGERS(X, function) \
   X(function, int) X(function, unsigned) X(function, unsigned long long)
-#define CUCPU_ATOMICS(X)                                                              \
-  CUCPU_ATOMICS_ON_INTEGERS(X, Add)                                                   \
-  X(Add, float)                                                                       \
-  X(Add, double)                                                                      \
-  CUCPU_ATOMICS_ON_INTEGERS(X, Exch)                                                  \
-  X(Exch, float)                                                                      \
-  CUCPU_ATOMICS_ON_INTEGERS(X, Min)                                                   \
-  X(Min, long long)                                                                   \
-  CUCPU_ATOMICS_ON_INTEGERS(X, Max)                                                   \
-  X(Max, long long)                                                                   \
-  CUCPU_ATOMICS_ON_INTEGERS(X, And) CUCPU_ATOMICS_ON_INTEGERS(X, Or)                  \
-      CUCPU_ATOMICS_ON_INTEGERS(X, Xor) X(Sub, int) X(Sub, unsigned) X(Inc, unsigned) \
-          X(Dec, unsigned)
+// clang-format off
+#define CUCPU_ATOMICS(X)                                          \
+  CUCPU_ATOMICS_ON_INTEGERS(X, Add) X(Add, float) X(Add, double)  \
+  CUCPU_ATOMICS_ON_INTEGERS(X, Exch) X(Exch, float)               \
+  CUCPU_ATOMICS_ON_INTEGERS(X, Min) X(Min, long long)             \
+  CUCPU_ATOMICS_ON_INTEGERS(X, Max) X(Max, long long)             \
+  CUCPU_ATOMICS_ON_INTEGERS(X, And)                               \
+  CUCPU_ATOMICS_ON_INTEGERS(X, Or)                                \
+  CUCPU_ATOMICS_ON_INTEGERS(X, Xor)                               \
+  X(Sub, int) X(Sub, unsigned) X(Inc, unsigned) X(Dec, unsigned)
+// clang-format on
 #define CUCPU_COMPARING_ATOMICS(X) CUCPU_ATOMICS_ON_INTEGERS(X, CAS) X(CAS, unsigned short)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
