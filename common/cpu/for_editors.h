@@ -22,6 +22,9 @@
 #define __managed__ __attribute__((device))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
+// This declares std::terminate, which must agree with the one in <exception>.
+#include <cstddef>
+
 // The C library and the stand-ins are plain code, which clang would let only the host call.
 #pragma clang force_cuda_host_device begin
 #include <assert.h>

@@ -31,8 +31,9 @@ void declare_addressed(Source& source, size_t open) {
       continue;
     if (source.is(i - 1, ")") && !source.is(i - 2, "*")) continue;  // Not a cast.
     const std::string name(source[i + 1].text);
-    source.prepend(i, "(::cucpu::declare_local((::cucpu::Address)&" + name + ", sizeof " + name +
-                          ", " + string_literal(name) + ", &::cucpu::kShapeOf<void>, true), ");
+    std::string declaration = "(::cucpu::declare_local((::cucpu::Address)&" + name;
+    declaration += ", sizeof " + name + ", " + string_literal(name);
+    source.prepend(i, declaration + ", &::cucpu::kShapeOf<void>, true), ");
     source.append(i + 1, ")");
   }
 }

@@ -54,9 +54,10 @@ void rewrite_dynamic_shared(Unit& unit, const Declaration& declaration, const Co
     for (size_t i = variable.name + 1; i < source.skip(variable.name + 1); ++i) {
       source.replace(i, "");
     }
-    source.append(variable.end - 1, " = static_cast<decltype(" + name +
-                                        ")>(::cucpu::dynamic_shared(" + string_literal(name) +
-                                        ", &::cucpu::kShapeOf<decltype(*" + name + ")>))");
+    std::string initialiser = " = static_cast<decltype(" + name + ")>";
+    initialiser += "(::cucpu::dynamic_shared(" + string_literal(name);
+    initialiser += ", &::cucpu::kShapeOf<decltype(*" + name + ")>))";
+    source.append(variable.end - 1, initialiser);
   }
 }
 

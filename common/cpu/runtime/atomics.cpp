@@ -1,6 +1,10 @@
 // CUDA's atomic functions, and the C++ ones that the sanitizer's instrumentation hands over.
 #include <cucpu/atomics.h>
 
+#include <array>
+#include <atomic>
+#include <bit>
+
 #include "access.h"
 
 namespace cucpu {
@@ -42,7 +46,8 @@ T update(T* address, Role role, uintptr_t pc, Change change) {
   const std::atomic_ref<T> target(*address);
   T old = target.load(), changed = change(old);
   while (!target.compare_exchange_weak(old, changed)) changed = change(old);
-  if (std::memcmp(&old, &changed, sizeof old) == 0) {  // Perhaps it waits for another thread.
+  using Bits = std::array<char, sizeof(T)>;  // As a value, a NaN would never equal itself.
+  if (std::bit_cast<Bits>(old) == std::bit_cast<Bits>(changed)) {  // Perhaps it awaits another.
     thread.polls_lock = role == Role::kLock || role == Role::kExchange;
     poll(thread, address_of(address), nullptr);
   } else {
