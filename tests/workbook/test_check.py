@@ -102,6 +102,33 @@ def test_a_disaster_fails_its_stage_and_the_others_still_run(tmp_path, code, kin
 
 
 @pytest.mark.parametrize(
+    ("printed", "kind", "line"),
+    [
+        # As lab 13's headers and adapter print them on a GPU.
+        (
+            "adapter.h:19: error: cudaDeviceSynchronize() failed with cudaErrorLaunchFailure: no\\n"
+            "matmul.cu:133: error: hang: warpgroup 0 waited 2 s here for a phase that never ended",
+            "hang",
+            133,
+        ),
+        ("cublasCreate: error: technique: your own kernels must do the work", "technique", 0),
+        (
+            "matmul.cu:7: error: misaligned: TMA needs each row to start on 16 bytes",
+            "misaligned",
+            7,
+        ),
+        ("error: hang", "hang", 0),
+    ],
+)
+def test_a_cause_that_is_printed_before_exiting_is_the_finding(
+    workbook, tmp_path, printed, kind, line
+):
+    edited_solution(TILING, tmp_path, [(LAUNCH, f'puts("{printed}"); exit(1);{LAUNCH}')])
+    failure = stages_of(check_from(workbook, tmp_path, "--json", "--stage", 1))[0]["failure"]
+    assert [(found["kind"], found["line"]) for found in failure["findings"]] == [(kind, line)]
+
+
+@pytest.mark.parametrize(
     ("edit", "message"),
     [
         (("0.0f;\n  for", "0.0f\n  for"), "matmul.cu:1"),

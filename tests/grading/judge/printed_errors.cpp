@@ -1,5 +1,6 @@
 #include "printed_errors.h"
 
+#include <algorithm>
 #include <cctype>
 #include <optional>
 #include <sstream>
@@ -93,19 +94,23 @@ std::string excerpt_of(const std::string& output) {
 }
 
 std::vector<Finding> parting_findings(const std::string& output) {
-  std::vector<Finding> findings;
+  std::vector<Finding> causes;
+  std::vector<Finding> failed_calls;
   std::istringstream lines(last_lines(output, 10));
   for (std::string line; std::getline(lines, line);) {
-    const std::optional<Note> error = parse_error(line);
-    if (!error) continue;
-    const std::string kind = error->message.substr(0, error->message.find(": "));
+    const std::size_t label = line.find("error: ");
+    if (label == std::string::npos) continue;
+    const Note error = parse_error(line).value_or(Note{{}, line.substr(label + 7)});
+    const std::string kind = error.message.substr(0, error.message.find(": "));
     if (kind == "hang" || kind == "misaligned" || kind == "technique") {
-      findings.push_back({kind, error->place, error->message.substr(kind.size() + 2)});
+      causes.push_back({kind, error.place,
+                        error.message.substr(std::min(kind.size() + 2, error.message.size()))});
     } else if (kind.find(" failed with ") != std::string::npos) {
-      findings.push_back({"cuda-error", error->place, error->message});
+      failed_calls.push_back({"cuda-error", error.place, error.message});
     }
   }
-  return findings;
+  // A call that fails after a kernel has trapped is only the messenger.
+  return causes.empty() ? failed_calls : causes;
 }
 
 }  // namespace grading
