@@ -50,7 +50,7 @@ Log expect_column_sums(int height, int width) {
   const Table values = begin_case("column_sums.cu", height, width);
   const Operand m("m", values, {.layout = {.padding = 1}});
   const Operand sums("sums", 1, width, kOnHost);
-  const Log log = runner().call("column_sums", m.matrix(), sums.pointer()).log;
+  Log log = runner().call("column_sums", m.matrix(), sums.pointer()).log;
   m.expect_unchanged(log);
   sums.expect_result(multiply(Table(1, height, 1), values), log);
   expect_sound(log, values, width);
