@@ -19,7 +19,6 @@ from workbook.labs import Lab
 from workbook.paths import BUILD, ROOT, command_line
 
 Backend = Literal["cpu", "gpu"]
-BACKENDS: tuple[Backend, ...] = ("cpu", "gpu")
 
 STEPS_WORTH_A_NOTICE = 8
 
