@@ -7,9 +7,10 @@ import signal
 import sys
 from typing import NoReturn
 
-from workbook.base.errors import INTERRUPTED, SetupError, UsageError, WorkbookError
+from workbook.base.errors import INTERRUPTED, PASSED, SetupError, UsageError, WorkbookError
 from workbook.base.paths import IS_WORKING_COPY, command_line
-from workbook.terminal.console import print_diagnostics, print_json
+from workbook.base.version import version
+from workbook.terminal.console import out, print_diagnostics, print_json
 from workbook.terminal.nvcc_advice import with_advice
 from workbook.tools import nvcc_flags, programs
 
@@ -50,6 +51,7 @@ class Parser(argparse.ArgumentParser):
 
 def parse(words: list[str]) -> argparse.Namespace:
     parser = Parser(prog="workbook", description="CUDA matrix-multiplication labs.")
+    parser.add_argument("--version", action="store_true", help="say which workbook this is")
     _add_backend_option(parser)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
     for name in COMMANDS:
@@ -98,6 +100,9 @@ def main() -> int:
     words = sys.argv[1:]
     try:
         arguments = parse(words)
+        if arguments.version:
+            out.print(f"workbook {version()}")
+            return PASSED
         _require_working_copy(arguments)
         return int(arguments.main(arguments))
     except KeyboardInterrupt:
