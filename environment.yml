@@ -21,5 +21,5 @@ dependencies:
   - pytest>=7
   - pytest-xdist
   - hypothesis
-  # For `workbook grade`.
+  # For `workbook grade`, which fetches its Python libraries itself.
   - bubblewrap

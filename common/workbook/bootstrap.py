@@ -8,7 +8,7 @@ import subprocess
 import sys
 import sysconfig
 
-from workbook.base import system
+from workbook.base import extras, system
 from workbook.base.errors import BROKEN_SETUP, INTERRUPTED, SetupError
 from workbook.base.files import locked
 from workbook.base.paths import BUILD, ROOT, STATE
@@ -31,6 +31,8 @@ PROGRAMS = {"meson": "meson>=1.0", "ninja": "ninja"}
 def launch() -> int:
     try:
         _enter_environment()
+        if _command() == "grade" and not {"-h", "--help"} & {*sys.argv}:
+            extras.provide()
     except (SetupError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BROKEN_SETUP
@@ -40,6 +42,11 @@ def launch() -> int:
     from workbook.cli import main
 
     return main()
+
+
+def _command() -> str:
+    words = (word for word in sys.argv[1:] if word not in ("cpu", "gpu"))  # Those of --backend.
+    return next((word for word in words if not word.startswith("-")), "")
 
 
 def _enter_environment() -> None:
@@ -69,7 +76,8 @@ def _reach_own_programs() -> None:
 
 
 def _missing_requirements() -> list[str]:
-    modules = MODULES | (TEST_MODULES if sys.argv[1:2] == ["test"] else {})
+    runs_tests = _command() == "test" and (ROOT / "tests" / "conftest.py").exists()
+    modules = MODULES | (TEST_MODULES | extras.MODULES if runs_tests else {})
     if sys.version_info >= (3, 11):
         del modules["tomli"]
     missing = [need for name, need in modules.items() if importlib.util.find_spec(name) is None]

@@ -7,7 +7,7 @@ import pytest
 
 from support import attempt, write_script
 from workbook import bootstrap
-from workbook.base import system
+from workbook.base import extras, system
 from workbook.base.errors import SetupError
 from workbook.base.paths import ROOT
 from workbook.commands import doctor
@@ -27,7 +27,9 @@ def fake_program(tmp_path, monkeypatch):
 def test_the_launcher_asks_for_what_the_package_declares():
     project = read_toml(ROOT / "pyproject.toml").values["project"]
     assert {*bootstrap.MODULES.values(), *bootstrap.PROGRAMS.values()} == {*project["dependencies"]}
-    assert {*bootstrap.TEST_MODULES.values()} == {*project["optional-dependencies"]["test"]}
+    optional = project["optional-dependencies"]
+    assert {*extras.MODULES.values()} == {*optional["grade"]}
+    assert {*bootstrap.TEST_MODULES.values(), *optional["grade"]} == {*optional["test"]}
 
 
 def test_a_missing_header_names_its_package(monkeypatch):
