@@ -76,7 +76,7 @@ def _read_file(source: str, file: int, streams: Streams, comments: list[Token]) 
         token = Token(text, file, start, start + len(text))
         streams.wording += [*gap, token]
         is_member = recent[-1] == "." and text in ("x", "y", "z", "w")
-        is_chosen = kind in Name and kind is not Name.Builtin and not FIXED_NAME.fullmatch(text)
+        is_chosen = kind in (Name, Name.Function, Name.Class) and not FIXED_NAME.fullmatch(text)
         if kind is String or (is_chosen and not is_member):
             token = token._replace(text="name")
         streams.shape += [*gap, token]
