@@ -78,7 +78,8 @@ def _stages_left(lab: Lab, backend: Backend | None) -> dict[Stage, str]:
     if not so_far.is_current(lab):
         result = check(pipeline.Job(lab, short(lab.folder), backend))
         statuses = {stage.stage: progress.status_of(stage) for stage in result.stages}
-    return {stage: status for stage, status in statuses.items() if status != "passed"}
+    settled = ("passed", progress.HIDDEN)
+    return {stage: status for stage, status in statuses.items() if status not in settled}
 
 
 def _figures(lab: Lab, debrief: Debrief, as_solution: bool) -> Figures:

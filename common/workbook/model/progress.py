@@ -14,6 +14,7 @@ from workbook.model.results import LabResult, StageResult
 FILE = STATE / "progress.json"
 FORMAT = 1
 UNMEASURED = "unmeasured"  # Unlike a stage that is "not run", it is still work to do.
+HIDDEN = "hidden"  # Only the instructor's checks can judge it. It is no pass, and holds nothing up.
 
 
 @dataclass
@@ -32,11 +33,16 @@ class Progress:
         return self.labs.setdefault(lab.name, {}).setdefault(str(stage.number), StageProgress())
 
     def first_unpassed(self, lab: Lab) -> Stage | None:
-        return next((s for s in lab.stages if self.of(lab, s).status != "passed"), None)
+        unpassed = (stage for stage in lab.stages if self.of(lab, stage).status != "passed")
+        return min(unpassed, key=lambda stage: self.of(lab, stage).status == HIDDEN, default=None)
+
+    def is_done(self, lab: Lab) -> bool:
+        """Whether it passes all that a student can check."""
+        return {self.of(lab, stage).status for stage in lab.stages} - {HIDDEN} == {"passed"}
 
     def has_passed(self, lab: Lab) -> bool:
         """At any time: a page's questions may ask for a change that makes the lab fail."""
-        return lab.name in self.passed_before or self.first_unpassed(lab) is None
+        return lab.name in self.passed_before or self.is_done(lab)
 
     def score(self, lab: Lab) -> float:
         return sum(s.points for s in lab.stages if self.of(lab, s).status == "passed")
@@ -50,14 +56,14 @@ class Progress:
     def has_work(self, lab: Lab) -> bool:
         """Whether something is left that this machine can judge."""
         statuses = {self.of(lab, stage).status for stage in lab.stages}
-        return bool(statuses - {"passed", "not run"}) or not self.is_current(lab)
+        return bool(statuses - {"passed", "not run", HIDDEN}) or not self.is_current(lab)
 
     def is_offered(self, lab: Lab) -> bool:
         """Nothing is locked, so a lab of the second track that has been started counts too."""
         if lab.after is None or lab.advanced:
             return lab.is_in_course
         opener = lab.opened_by
-        return opener is None or self.first_unpassed(opener) is None or lab.is_started
+        return opener is None or self.is_done(opener) or lab.is_started
 
     def open_labs(self) -> list[Lab]:
         """The lab to work on in the course, and then that on the second track, if there is one."""
@@ -123,4 +129,6 @@ def record(result: LabResult, digest: str, on_gpu_alone: bool) -> None:
 def status_of(stage: StageResult) -> str:
     if stage.fails_on_gpu_alone:
         return "failed"
+    if stage.is_only_hidden:
+        return HIDDEN
     return UNMEASURED if stage.is_unmeasured else stage.status

@@ -67,6 +67,11 @@ class StageResult:
         return self.verdict["needs_cpu_backend"]
 
     @property
+    def is_only_hidden(self) -> bool:
+        """Nothing in this copy can judge it, and nothing is wrong with that."""
+        return self.verdict.get("only_hidden", False)
+
+    @property
     def fails_on_gpu_alone(self) -> bool:
         return self.gpu_verdict is not None and self.gpu_verdict["failure"] is not None
 
@@ -120,7 +125,10 @@ class LabResult:
         if self.first_failure:
             return FAILED
         # With --backend gpu, the user has chosen to go without what only the CPU can measure.
-        is_complete = all(stage.status == "passed" or stage.is_unmeasured for stage in self.stages)
+        is_complete = all(
+            stage.status == "passed" or stage.is_unmeasured or stage.is_only_hidden
+            for stage in self.stages
+        )
         has_run = any(stage.verdict["passed_checks"] for stage in self.stages)
         return PASSED if is_complete and has_run else BROKEN_SETUP
 

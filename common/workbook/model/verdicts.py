@@ -35,7 +35,12 @@ class _Launched(TypedDict, total=False):
     kernels: list[str]  # Those that its checks launched. Release 1.0.0 did not say.
 
 
-class StageVerdict(_Launched):
+class _Hidden(TypedDict, total=False):
+    hidden_checks: list[str]  # All that it has. Each name ends in " (hidden)", here and elsewhere.
+    only_hidden: bool  # It was not run, since it has no other checks and those were not at hand.
+
+
+class StageVerdict(_Launched, _Hidden):
     number: int
     status: Status
     reason: str  # Why it was not run.

@@ -75,6 +75,7 @@ def grade(job: Job, judges: Judges, run: Callable[[list[str]], Verdict] = run_ju
 
     def judge(command: list[str], stages: Sequence[int]) -> LabResult:
         options = [f"--source={job.source}", f"--seed={job.seed}", "--json"]
+        options += _about_checks(job.lab)
         if job.nvcc:
             options.append(f"--nvcc={job.nvcc.path}")
             options += [f"--nvcc-cache={nvcc.CACHE}"] if job.may_use_cache else []
@@ -107,6 +108,13 @@ def grade(job: Job, judges: Judges, run: Callable[[list[str]], Verdict] = run_ju
         return _combine(result, judge(on_gpu, unfailed))
     except SetupError as problem:
         return replace(result, gpu_problem=str(problem))
+
+
+def _about_checks(lab: Lab) -> list[str]:
+    """With these, the judge can tell that a check would go unused, or that a stage has none."""
+    options = [f"--last-stage={len(lab.stages)}"]
+    # A handout cannot know which stages have hidden checks. The instructor's copy has been asked.
+    return options if lab.solution.is_dir() else [*options, "--without-hidden"]
 
 
 def _require_stages(lab: Lab, asked: Sequence[int], verdict: Verdict) -> None:

@@ -69,6 +69,8 @@ def _stage_line(result: StageResult, width: int) -> Text:
         (f"{result.status:<11}", STATUS_STYLES[result.status]),
         f"  {stage.number}  {stage.name:<{width}}  {score}/{stage.points}",
     )
+    if hidden := len(result.verdict.get("hidden_checks", [])):
+        line.append(f"  with {hidden} hidden check{'s' * (hidden > 1)}", "dim")
     if result.fails_on_gpu_alone:
         line.append("  but it fails on the GPU", "red")
     return line

@@ -11,10 +11,11 @@ from workbook.model.progress import Progress
 from workbook.terminal.console import STATUS_STYLES, out
 
 MARKS = {"passed": "#", "failed": "x", "not started": ".", "not run": "-"}
-CHANGED, UNMEASURED = "*", "?"
+CHANGED, UNMEASURED, HIDDEN = "*", "?", "+"
 NOTES = {
     CHANGED: "changed since its last check",
     UNMEASURED: "checked on a GPU alone, which cannot judge technique",
+    HIDDEN: "has a stage that only your instructor's hidden checks can judge",
 }
 LEAST_WIDTH = 80
 SHORTEST_TITLE = 8
@@ -89,7 +90,7 @@ def _lab_cell(lab: Lab, so_far: Progress, title_width: int, most_stages: int) ->
     cell = Text(f"{lab.number} ") + title + " "
     for stage in lab.stages:
         status = so_far.of(lab, stage).status
-        shown = "not run" if status == progress.UNMEASURED else status
+        shown = "not run" if status in (progress.UNMEASURED, progress.HIDDEN) else status
         cell.append(MARKS[shown], STATUS_STYLES[shown])
     cell.append(f"{' ' * (most_stages - len(lab.stages))} {so_far.score(lab):>2}/{lab.points}")
     return cell.append(_sign(lab, so_far), "yellow")
@@ -99,4 +100,6 @@ def _sign(lab: Lab, so_far: Progress) -> str:
     if not so_far.is_current(lab):
         return CHANGED
     statuses = {so_far.of(lab, stage).status for stage in lab.stages}
-    return UNMEASURED if progress.UNMEASURED in statuses else " "
+    if progress.UNMEASURED in statuses:
+        return UNMEASURED
+    return HIDDEN if progress.HIDDEN in statuses else " "

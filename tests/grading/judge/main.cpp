@@ -1,7 +1,9 @@
 // The main program of every lab's judge: from a source folder, a back end and a seed to a verdict.
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
+#include <string_view>
 
 #include "base/options.h"
 #include "link/process.h"
@@ -31,6 +33,14 @@ class Scratch {
   std::filesystem::path made_;
 };
 
+// Any user can read a process's arguments, and so could the student's code.
+void wipe_seed(char** arguments) {
+  for (; *arguments != nullptr; ++arguments) {
+    const std::string_view word = *arguments;
+    if (word.starts_with("--seed=")) std::fill_n(*arguments, word.size(), '\0');
+  }
+}
+
 int judge(const std::vector<std::string>& arguments) {
   Options options = parse_options(arguments);
   const Scratch scratch(options);
@@ -46,7 +56,9 @@ int judge(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) {
   grading::unwind_on_interrupt();
   try {
-    return grading::judge({argv + 1, argv + argc});
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    grading::wipe_seed(argv);
+    return grading::judge(arguments);
   } catch (const grading::Interrupted&) {
     return 130;
   } catch (const std::invalid_argument& mistake) {

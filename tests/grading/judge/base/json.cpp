@@ -107,6 +107,8 @@ Json write_stage(const StageVerdict& stage) {
                {"warnings", write_findings(stage.warnings)},
                {"kernels", stage.kernels},
                {"failure", nullptr}};
+  if (!stage.hidden_checks.empty()) json["hidden_checks"] = stage.hidden_checks;
+  if (stage.is_only_hidden) json["only_hidden"] = true;
   if (stage.failure) {
     json["failure"] = {
         {"check", stage.failed_check},    {"file", stage.file},

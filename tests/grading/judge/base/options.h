@@ -30,6 +30,9 @@ struct Options {
   std::filesystem::path scratch;     // --scratch=DIR, an empty folder; a temporary one by default
   std::vector<std::string> confine;  // --confine=WORD, repeated: goes before compiler and runner
   std::set<int> stages;              // --stage=N, repeated; all by default
+  int last_stage = 0;                // --last-stage=N: lab.toml's, which no check may be past
+  bool expects_hidden = false;       // --expect-hidden: the lab has a file of hidden checks
+  bool is_without_hidden = false;    // --without-hidden: as in a handout, which lacks them
   std::uint64_t seed = 1;            // --seed=N
   int cpu_seconds = 10;              // --seconds=N of processor time for one call
   std::uint64_t memory_mb = 4096;    // --memory-mb=N for the compiler and a CPU runner

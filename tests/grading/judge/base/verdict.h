@@ -18,7 +18,10 @@ struct StageVerdict {
   Status status = Status::kPassed;
   std::string reason = {};         // Why it was not run.
   bool needs_cpu_backend = false;  // That is the only reason: all that a GPU can check has passed.
+  bool is_only_hidden = false;     // It has no checks but hidden ones, and those were not at hand.
   std::vector<std::string> passed_checks = {};
+  std::vector<std::string> hidden_checks =
+      {};  // All that it has, whether or not they were reached.
   std::vector<Finding> warnings = {};
   std::set<std::string> kernels = {};  // Those that its checks launched.
 

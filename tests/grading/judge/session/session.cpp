@@ -39,14 +39,16 @@ Build& Session::build(const std::string& file) {
   return builds_.try_emplace(file, options_, file).first->second;
 }
 
-void Session::begin_stage(int number) {
-  stage_ = {.number = number};
+void Session::begin_stage(StageVerdict so_far) {
+  stage_ = std::move(so_far);
   abandoned_ = nullptr;
   file_ = options_.adapters.begin()->first;
 }
 
 StageVerdict Session::end_stage() {
-  if (runner_ && !has_failed()) stage_.warnings = runner_->warnings();
+  if (runner_ && !has_failed()) {
+    for (const Finding& warning : runner_->warnings()) stage_.warnings.push_back(warning);
+  }
   runner_.reset();
   return std::move(stage_);
 }

@@ -27,7 +27,8 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   // Each stage has a process of its own, so a crash in one leaves the others to run.
-  void begin_stage(int number);
+  // Its hidden checks have another, and add to the verdict of its visible ones.
+  void begin_stage(StageVerdict so_far);
   StageVerdict end_stage();
   // The stages have run while nvcc was at work. This waits for it, and corrects their verdicts.
   void apply_nvcc_verdicts(std::vector<StageVerdict>& stages);
