@@ -4,6 +4,7 @@ import io
 import lzma
 import re
 import stat
+import struct
 import tarfile
 import unicodedata
 import zipfile
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import IO
 
 from workbook.base.text import encodable
+from workbook.course import zip_members
 
 # For one student.
 MOST_FILES = 50_000
@@ -22,17 +24,20 @@ LARGEST_ARCHIVE_MB = 100
 MOST_UNPACKED_MB = 512
 DEEPEST_ARCHIVE = 3
 DEEPEST_FOLDER = 40
+LONGEST_PATH = 4096
+LARGEST_TAR_HEADER_MB = 8  # macOS puts a file's icon and other attributes there.
 
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
 # Made by tools, or by `workbook reset`, so what they hold is not the work handed in.
 BY_PRODUCT = re.compile(r"(cmake-)?build(dir|[-_].*)?|saved|venv|node_modules", re.IGNORECASE)
 # zipfile reports a password by RuntimeError, and an unknown method by its NotImplementedError.
 DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-    *(OSError, EOFError, RuntimeError, ValueError),
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
+    *(OSError, EOFError, RuntimeError, ValueError, OverflowError),
 )
 ZIP_UTF8_FLAG = 0x800
 ZIP_ENTRY_SIGNATURE = b"PK\x01\x02"
+TAR_HEADER_TYPES = (b"L", b"K", b"x", b"X", b"g")  # GNU's long names and links, and pax's fields.
 
 
 class RefusedError(Exception):
@@ -105,7 +110,17 @@ def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
         kind = "folder" if name.endswith(("/", "\\")) else "file"
         if stat.S_ISLNK(info.external_attr >> 16):
             kind = "link"
-        yield Entry(split(name), info.file_size, partial(archive.open, info), kind)
+        yield Entry(split(name), info.file_size, partial(zip_members.opened, archive, info), kind)
+
+
+class _TarMember(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> object:
+        """tarfile's hook for subclasses. It goes on to read a header whole, whatever its size."""
+        if self.type in TAR_HEADER_TYPES and not 0 <= self.size <= LARGEST_TAR_HEADER_MB << 20:
+            raise RefusedError(
+                f"a tar archive has a header past the limit of {LARGEST_TAR_HEADER_MB} MB"
+            )
+        return super()._proc_member(archive)  # type: ignore[misc]
 
 
 def _list_tar(archive: tarfile.TarFile) -> Iterator[Entry]:
@@ -139,6 +154,10 @@ class Unpacker:
                 yield entry
 
     def _admit(self, entry: Entry, depth: int) -> None:
+        if len(entry.path) > LONGEST_PATH:
+            raise RefusedError(f"a path is longer than the limit of {LONGEST_PATH} characters")
+        if entry.size < 0:
+            raise RefusedError(f"{entry.path} has a size below zero")
         if ".." in entry.parts:
             raise RefusedError(f"the path {entry.path.removesuffix('/..')} leaves its archive")
         if len(entry.parts) > DEEPEST_FOLDER:
@@ -165,7 +184,7 @@ class Unpacker:
                         # Under a path of its own, so that it matters only if a file is missing.
                         self.unreadable[f"{entry.path}/"] = f"{entry.path} has a damaged index"
             else:
-                with tarfile.open(fileobj=io.BytesIO(data)) as as_tar:
+                with tarfile.open(fileobj=io.BytesIO(data), tarinfo=_TarMember) as as_tar:
                     yield from self.files(_under(entry, _list_tar(as_tar)), depth)
                     # The checksum follows the padding at the end.
                     as_tar.fileobj.read(1 << 20)

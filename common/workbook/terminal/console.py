@@ -1,15 +1,28 @@
 """The terminal. Colour follows it and NO_COLOR, and text is never read as markup."""
 
 import json
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment
 from rich.text import Text
 
-from workbook.base.text import printable
+from workbook.base.text import printable, without_controls
 
-out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+class _HarmlessConsole(Console):
+    """No text can steer the terminal. Colour and the cursor's moves travel beside the text."""
+
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterator[Segment]:
+        for piece in super().render(renderable, options):
+            yield piece if piece.control else Segment(without_controls(piece.text), piece.style)
+
+
+out = _HarmlessConsole(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = _HarmlessConsole(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 LABEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 STATUS_STYLES = {"passed": "green", "failed": "red", "not started": "dim", "not run": "yellow"}
