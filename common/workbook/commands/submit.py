@@ -19,6 +19,14 @@ QUOTED_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"\n\0]+)"', re.MULTILINE)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("labs", nargs="+", metavar="LAB")
     parser.add_argument("--out", type=Path, metavar="FILE.zip", help="default: as in lab04.zip")
+    parser.add_argument(
+        "--attach",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a PDF or picture to take along, besides those in the lab's folder; may be repeated",
+    )
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -26,7 +34,9 @@ def main(arguments: argparse.Namespace) -> int:
     path = arguments.out or Path(f"lab{'-'.join(lab.number for lab in labs)}.zip")
     if path.suffix.lower() != ".zip" or path.is_dir():
         raise UsageError(f"--out takes a file whose name ends in .zip, not {path}")
-    files = {name: data for lab in labs for name, data in _files_of(lab).items()}
+    if arguments.attach and len(labs) > 1:
+        raise UsageError("--attach goes with one lab: put each file in its own lab's folder")
+    files = {name: data for lab in labs for name, data in _files_of(lab, arguments.attach).items()}
 
     # The zip comes first, so that a broken set-up never makes a student miss a deadline.
     write_zip(path, files)
@@ -43,12 +53,18 @@ def main(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _files_of(lab: Lab) -> dict[str, bytes]:
+def _files_of(lab: Lab, attached: list[Path]) -> dict[str, bytes]:
     """Chosen and vetted as the class's grader will do it."""
-    from workbook.course import archives, selection  # Here, so that the other commands start fast.
+    # Here, so that the other commands start fast.
+    from workbook.course import archives, attachments, selection
 
+    for path in attached:
+        if not path.is_file() or not attachments.is_one(path.name):
+            kinds = ", ".join(attachments.SUFFIXES)
+            raise UsageError(f"--attach takes a file that exists and ends in {kinds}, not {path}")
     paths = [path for path in sorted(lab.folder.iterdir()) if path.is_file()]
     own = [path for path in paths if path.name in lab.files or "answers" in path.name.lower()]
+    own += [path for path in paths if attachments.is_one(path.name)] + attached
     # A student's file may be a link to their work elsewhere.
     entries = (archives.Entry((lab.name, p.name), 0, archives.opener(p)) for p in own)
     work = selection.select(entries, [lab])[lab]
@@ -58,12 +74,19 @@ def _files_of(lab: Lab) -> dict[str, bytes]:
         if name not in work.files:
             raise WorkbookError(f"{short(lab.folder / name)} does not exist")
         _refuse_own_headers(lab, name, work.files[name])
-    files = dict(work.files)
-    if work.answers.strip():
+    files = work.files | work.attachments
+    if work.has_lost_letters:
+        print_diagnostics(f"warning: {selection.NOT_UTF8} to a reader: save them as UTF-8")
+        files |= {path.name: path.read_bytes() for path in own if "answers" in path.name.lower()}
+    elif work.answers.strip():
         files[selection.ANSWERS] = work.answers.encode()
-    else:
+    elif not work.attachments:
         answers = short(lab.folder / selection.ANSWERS)
         print_diagnostics(f"warning: there are no written answers in {answers}")
+    for path in paths:
+        is_document = attachments.OTHER_DOCUMENT.fullmatch(path.name)
+        if is_document and (path not in own or f"{lab.name}/{path.name}" in work.unread):
+            print_diagnostics(f"warning: {short(path)} is left out: to hand it in, make it a PDF")
     return {f"{lab.name}/{name}": data for name, data in files.items()}
 
 

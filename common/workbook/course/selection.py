@@ -1,12 +1,13 @@
 """Picks each lab's own files out of what a student handed in."""
 
+import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePath
 
-from workbook.course import archives
+from workbook.course import archives, attachments
 from workbook.course.archives import Entry, RefusedError, Unpacker
 from workbook.model.labs import Lab, all_labs
 
@@ -15,6 +16,7 @@ GRADED, MISSING, AMBIGUOUS, NOT_GRADED = "graded", "missing", "ambiguous", "not 
 NOTHING = "nothing was handed in"
 
 ANSWERS = "answers.md"
+NOT_UTF8 = "the written answers are not UTF-8 text, so some letters are lost"
 LARGEST_FILE = 1 << 20
 MOST_CANDIDATES = 200
 
@@ -33,6 +35,17 @@ class Work:
     answers_problem: str = ""
     status: str = GRADED
     reason: str = ""
+    attachments: dict[str, bytes] = field(default_factory=dict)  # Under names that are safe.
+    unread: list[str] = field(default_factory=list)  # Documents that may hold answers.
+    trace: str = ""  # If there are no files: it changes with whatever may be the code.
+
+    @property
+    def has_lost_letters(self) -> bool:
+        return "\N{REPLACEMENT CHARACTER}" in self.answers
+
+    @property
+    def has_writing(self) -> bool:
+        return bool(self.answers.strip() or self.answers_problem or self.attachments or self.unread)
 
 
 @dataclass(frozen=True)
@@ -60,21 +73,37 @@ class _Candidate:
         is_the_workbooks = re.search(r"/solutions/\d\d_|/tests/(grading|cpu|bench)/", folders)
         return self.entry.is_by_product or bool(is_the_workbooks)
 
+    @property
+    def may_be_writing(self) -> bool:
+        is_the_workbooks = re.search(r"(^|/)(common|docs/.*figures)/|docs/.*\.md$", self.entry.path)
+        return not self.is_set_aside and not is_the_workbooks
+
 
 class _UndecidedError(Exception):
     """More than one file could be meant, or none for certain."""
 
 
 def select(entries: Iterable[Entry], labs: Sequence[Lab]) -> dict[Lab, Work]:
+    sizes: list[int] = []
     try:
-        submission = _Submission(entries, labs)
+        submission = _Submission(_noting(sizes, entries), labs)
     except RefusedError as refusal:
         reason = f"the submission was refused: {refusal}"
     except OSError as error:
         reason = f"the submission cannot be read: {error}"
     else:
         return {lab: submission.work_for(lab) for lab in labs}
-    return {lab: Work(status=NOT_GRADED, reason=reason) for lab in labs}
+    return {lab: Work(status=NOT_GRADED, reason=reason, trace=digest(sizes)) for lab in labs}
+
+
+def digest(facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def _noting(sizes: list[int], entries: Iterable[Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        sizes.append(entry.size)
+        yield entry
 
 
 @cache
@@ -105,15 +134,46 @@ class _Submission:
         self.labs = labs
         self.candidates: list[_Candidate] = []
         self.others: list[Entry] = []
+        self.attached: list[_Candidate] = []
+        self.left_behind: list[_Candidate] = []  # Attachments past a limit, or damaged.
+        self.traces: list[str] = []  # Of what is under none of the labs' names, but may be code.
         unpacker = Unpacker()
         self.unreadable = unpacker.unreadable
         wanted = sorted({ANSWERS, *(file for lab in labs for file in lab.files)})
-        for entry in unpacker.files(entries):
+        for entry in unpacker.files(self._tracing_archives(entries)):
             name = next((f for f in wanted if _spellings(f).fullmatch(entry.parts[-1])), None)
             if name:
                 self._add(name, entry)
             else:
                 self.others.append(entry)
+                self._look_at(_Candidate("", entry, b""))
+
+    def _tracing_archives(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        for entry in entries:
+            yield entry
+            if entry.path in self.unreadable:
+                self.traces.append(digest(entry.size))
+
+    def _look_at(self, other: _Candidate) -> None:
+        entry = other.entry
+        is_attached = attachments.is_one(entry.parts[-1]) and other.may_be_writing
+        may_be_code = not other.is_set_aside and any(_may_be_code(entry, lab) for lab in self.labs)
+        try:
+            if is_attached:
+                self._attach(other)
+            elif may_be_code and len(self.traces) < MOST_CANDIDATES:
+                self.traces.append(digest(entry.read(LARGEST_FILE)))
+        except archives.DAMAGE:
+            self.left_behind += [other] if is_attached else []
+
+    def _attach(self, other: _Candidate) -> None:
+        room = (attachments.MOST_MB << 20) - sum(len(found.data) for found in self.attached)
+        room = min(room, attachments.LARGEST_MB << 20)
+        fits = len(self.attached) < attachments.MOST and other.entry.size <= room
+        if fits and len(data := other.entry.read(room)) <= room:
+            self.attached.append(_Candidate("", other.entry, data))
+        else:
+            self.left_behind.append(other)
 
     def _add(self, name: str, entry: Entry) -> None:
         if len(self.candidates) == MOST_CANDIDATES:
@@ -124,8 +184,32 @@ class _Submission:
             self.unreadable[entry.path] = archives.damage(entry, error)
 
     def work_for(self, lab: Lab) -> Work:
-        work = Work()
+        work = self._code(lab)
+        if not work.files and work.reason != NOTHING:
+            named = [found.data for file in lab.files for found in self._named(file)]
+            work.trace = digest((sorted(named), sorted(self.traces)))
         work.answers, work.answers_problem = self._answers(lab)
+        for found in self._of(lab, self.attached):
+            if found.data not in work.attachments.values():
+                name = attachments.safe_name(found.entry.parts[-1], work.attachments)
+                work.attachments[name] = found.data
+        if left := self._of(lab, self.left_behind):
+            work.answers_problem = work.answers_problem or (
+                f"{_some([found.entry for found in left])} cannot be shown: attachments must be "
+                f"whole, and at most {attachments.LARGEST_MB} MB each, {attachments.MOST_MB} MB "
+                f"in all and {attachments.MOST} in number"
+            )
+        named_so = (e for e in self.others if attachments.OTHER_DOCUMENT.fullmatch(e.parts[-1]))
+        documents = self._of(lab, [_Candidate("", entry, b"") for entry in named_so])
+        work.unread = [found.entry.path[:200] for found in documents if found.may_be_writing][:5]
+        return work
+
+    def _of(self, lab: Lab, writings: list[_Candidate]) -> list[_Candidate]:
+        own = [found for found in writings if found.lab in (lab, None)]
+        return own or self._under_another_number(writings)
+
+    def _code(self, lab: Lab) -> Work:
+        work = Work()
         try:
             chosen = [found for file in lab.files if (found := self._choose(lab, file))]
             if len(chosen) < len(lab.files) and not self.unreadable:
@@ -208,8 +292,7 @@ class _Submission:
 
     def _answers(self, lab: Lab) -> tuple[str, str]:
         """A person reads them, so several versions are simply all shown."""
-        named = self._named(ANSWERS)
-        pool = [f for f in named if f.lab in (lab, None)] or self._under_another_number(named)
+        pool = self._of(lab, self._named(ANSWERS))
         readable = [found for found in pool if not _problem(found)]
         texts = {f.data.decode("utf-8-sig", errors="replace"): f.entry.path for f in readable}
         headed = (f"=== {path} ===\n{text}" for text, path in texts.items())

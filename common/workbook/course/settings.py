@@ -1,10 +1,14 @@
-"""The course's TOML file: labs, points, limits and speed targets."""
+"""The course's TOML file: labs, points, questions, due dates, limits and speed targets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from datetime import date, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from workbook.base.errors import UsageError
+from workbook.course import dates, questions
+from workbook.course.questions import Question
 from workbook.model.labs import MOST_POINTS, Lab, find_lab
 from workbook.model.toml_table import TomlTable, read_toml
 from workbook.tools import bench
@@ -32,16 +36,37 @@ class SpeedTarget:
 
 
 @dataclass(frozen=True)
+class LatePolicy:
+    percent_per_day: float = 0  # Of the lab's points.
+    points_per_day: float = 0
+    grace_minutes: int = 0
+
+    def cost_of_a_day(self, max_score: float) -> float:
+        return self.points_per_day + max_score * self.percent_per_day / 100
+
+
+@dataclass(frozen=True)
 class Assignment:
     """A lab as this course counts it."""
 
     lab: Lab
     points: tuple[float, ...]  # For each stage.
     speed: SpeedTarget | None = None
+    questions: tuple[Question, ...] = ()  # Empty unless the course file speaks of them.
+    has_private_questions: bool = False
+    due: datetime | None = None
+
+    @property
+    def code_points(self) -> float:
+        return sum(self.points) + (self.speed.points if self.speed else 0)
+
+    @property
+    def marked_questions(self) -> list[Question]:
+        return [question for question in self.questions if question.points]
 
     @property
     def max_score(self) -> float:
-        return sum(self.points) + (self.speed.points if self.speed else 0)
+        return self.code_points + sum(question.points for question in self.questions)
 
 
 @dataclass(frozen=True)
@@ -50,6 +75,11 @@ class Course:
     limits: Limits = field(default_factory=Limits)
     visible: tuple[str, ...] = ()  # More folders that the compiler needs.
     wants_nvcc: bool = True
+    late: LatePolicy = field(default_factory=LatePolicy)
+    zone: ZoneInfo | None = None  # None is this machine's.
+    due: datetime | None = None  # Of a lab that has none of its own.
+    scale: bool | None = None  # To the gradebook's column. None: unless that is in doubt.
+    extra_credit: bool = False
 
     @property
     def labs(self) -> list[Lab]:
@@ -59,6 +89,11 @@ class Course:
     def max_score(self) -> float:
         return sum(assignment.max_score for assignment in self.assignments)
 
+    def code_only(self) -> "Course":
+        """For a site that has its own ways with written answers and late work."""
+        plain = (replace(one, questions=(), due=None) for one in self.assignments)
+        return replace(self, assignments=tuple(plain), late=LatePolicy(), due=None)
+
 
 def load(path: Path | None, lab_words: Sequence[str]) -> Course:
     """The labs named on the command line, or else all those of the file."""
@@ -67,8 +102,8 @@ def load(path: Path | None, lab_words: Sequence[str]) -> Course:
     labs = sorted({*map(find_lab, lab_words)} or configured, key=lambda lab: lab.name)
     if not labs:
         raise UsageError("name the labs to grade, with --labs or as [labs.4] in the --course file")
-    assignments = tuple(configured.get(lab) or _assignment(lab, TomlTable({})) for lab in labs)
-    return replace(course, assignments=assignments)
+    chosen = (configured.get(lab) or _assignment(lab, TomlTable({}), course) for lab in labs)
+    return replace(course, assignments=tuple(chosen))
 
 
 def _read(path: Path) -> Course:
@@ -76,16 +111,30 @@ def _read(path: Path) -> Course:
         top = read_toml(path)
         if top.values.get("format", FORMAT) != FORMAT:
             raise top.error("format", f"must be {FORMAT}, not {top.values['format']!r}")
-        top.allow("format", "labs", "limits", "visible", "nvcc")
-        wants_nvcc = "nvcc" not in top.values or top.flag("nvcc")
-        return Course(_assignments(top), _limits(top.table("limits")), _visible(top), wants_nvcc)
+        top.allow(
+            *("format", "labs", "limits", "visible", "nvcc"),
+            *("due", "late", "timezone", "scale", "extra_credit"),
+        )
+        zone = _zone(top)
+        course = Course(
+            assignments=(),
+            limits=_limits(top.table("limits")),
+            visible=_visible(top),
+            wants_nvcc="nvcc" not in top.values or top.flag("nvcc"),
+            late=_late(top.table("late")),
+            zone=zone,
+            due=_due(top, zone),
+            scale=top.flag("scale") if "scale" in top.values else None,
+            extra_credit=top.flag("extra_credit"),
+        )
+        return replace(course, assignments=_assignments(top, course))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from error
 
 
-def _assignments(top: TomlTable) -> tuple[Assignment, ...]:
+def _assignments(top: TomlTable, course: Course) -> tuple[Assignment, ...]:
     if isinstance(top.values.get("labs"), list):
         raise top.error("labs", "write one table for each lab, such as [labs.4]")
     tables = top.table("labs")
@@ -97,24 +146,61 @@ def _assignments(top: TomlTable) -> tuple[Assignment, ...]:
             raise tables.error(word, str(error)) from error
         if lab in found:
             raise tables.error(word, f"lab {lab.number} has two tables")
-        found[lab] = _assignment(lab, tables.table(word))
+        found[lab] = _assignment(lab, tables.table(word), course)
     return tuple(found.values())
 
 
-def _assignment(lab: Lab, table: TomlTable) -> Assignment:
-    table.allow("points", "speed")
-    return Assignment(lab, _points(lab, table), _speed(lab, table))
+def _assignment(lab: Lab, table: TomlTable, course: Course) -> Assignment:
+    table.allow("points", "speed", "questions", questions.PREDICTION, "due")
+    return Assignment(
+        lab,
+        _points(lab, table),
+        _speed(lab, table),
+        questions.read(lab, table),
+        questions.are_private(table),
+        _due(table, course.zone) or course.due,
+    )
 
 
 def _points(lab: Lab, table: TomlTable) -> tuple[float, ...]:
-    value = table.values.get("points")
-    if not isinstance(value, list):
-        total = table.number("points", 0, MOST_POINTS, lab.points)
-        return tuple(stage.points * total / lab.points for stage in lab.stages)
-    if len(value) != len(lab.stages):
-        raise table.error("points", f"has {len(value)} numbers for {len(lab.stages)} stages")
-    each = (TomlTable({"points": one}, table.prefix) for one in value)
-    return tuple(float(stage.number("points", 0, MOST_POINTS)) for stage in each)
+    if isinstance(table.values.get("points"), list):
+        return tuple(table.points_for_each("points", len(lab.stages), MOST_POINTS, "stages"))
+    total = table.number("points", 0, MOST_POINTS, lab.points)
+    return tuple(stage.points * total / lab.points for stage in lab.stages)
+
+
+def _due(table: TomlTable, zone: ZoneInfo | None) -> datetime | None:
+    value = table.values.get("due")
+    if value is None or isinstance(value, date):
+        return dates.on_the_clock(value, zone) if value else None
+    try:
+        return dates.parse(str(value), zone)
+    except ValueError as error:
+        raise table.error("due", str(error)) from error
+
+
+def _zone(top: TomlTable) -> ZoneInfo | None:
+    if "timezone" not in top.values:
+        return None
+    name = top.text("timezone")
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise top.error("timezone", f'{name!r} is unknown here; one is "Europe/Paris"') from error
+
+
+def _late(table: TomlTable) -> LatePolicy:
+    table.allow(*(setting.name for setting in fields(LatePolicy)))
+    if "percent_per_day" in table.values and "points_per_day" in table.values:
+        raise table.error("points_per_day", "give this or percent_per_day, not both")
+    percent = table.number("percent_per_day", 0, 100, 0)
+    if 0 < percent < 1:
+        raise table.error("percent_per_day", f"a tenth is written as 10, not as {percent}")
+    return LatePolicy(
+        percent,
+        table.number("points_per_day", 0, MOST_POINTS, 0),
+        table.whole("grace_minutes", 0, 100_000, 0),
+    )
 
 
 def _speed(lab: Lab, parent: TomlTable) -> SpeedTarget | None:

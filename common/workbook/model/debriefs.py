@@ -47,7 +47,7 @@ def exists(lab: Lab) -> bool:
 
 def load(lab: Lab) -> Debrief:
     if has_notes(lab):
-        return _from_notes(lab)
+        return from_notes(lab)
     if stored_file(lab).is_file():
         return _from_file(lab)
     if lab.solution.is_dir():
@@ -76,11 +76,12 @@ def _notes(lab: Lab) -> dict[str, str]:
     return _sections(lab.solution / "NOTES.md")
 
 
-def _from_notes(lab: Lab) -> Debrief:
+def from_notes(lab: Lab) -> Debrief:
     """The notes' other sections are for instructors."""
     page, notes = _sections(lab.page), _notes(lab)
     asked = markdown.numbered_items(page.get("Questions", ""))
-    answers = markdown.numbered_items(notes["Answers"]) or {1: notes["Answers"]}
+    written = notes.get("Answers", "")
+    answers = markdown.numbered_items(written) or ({1: written} if written else {})
     worked = notes.get("The prediction")
     return Debrief(
         Question(page.get("Predict", ""), worked) if worked else None,

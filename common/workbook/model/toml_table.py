@@ -51,6 +51,12 @@ class TomlTable:
             raise self.error(key, f"must be {wanted}, not {items!r:.60}")
         return items
 
+    def points_for_each(self, key: str, count: int, most: float, things: str) -> list[float]:
+        items = self._value(key, list, f"a list of points, one for each of {count} {things}")
+        if len(items) != count:
+            raise self.error(key, f"has {len(items)} numbers for {count} {things}")
+        return [float(TomlTable({key: one}, self.prefix).number(key, 0, most)) for one in items]
+
     def number(self, key: str, least: float, most: float, default: float | None = None) -> float:
         """A whole one stays an int, so that it is shown as it was typed."""
         wanted = f"a number from {least} to {most}"
