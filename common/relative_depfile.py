@@ -5,6 +5,7 @@ Usage: relative_depfile.py SOURCE_ROOT DEPFILE COMMAND...
 """
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -19,4 +20,6 @@ if __name__ == "__main__":
     if status := subprocess.call(command):
         sys.exit(status)
     rules = Path(depfile).read_bytes()
-    Path(depfile).write_bytes(rules.replace(escaped(os.path.realpath(root)), escaped(root)))
+    # Only whole paths' beginnings: an instructor's own folder may have a name that starts alike.
+    start = rb"(?<=\s)" + re.escape(escaped(os.path.realpath(root))) + b"(?=/)"
+    Path(depfile).write_bytes(re.sub(start, lambda _: escaped(root), rules))

@@ -7,51 +7,119 @@
 #   capability  the card that it needs: '75' is sm_75 or later, '90a' is sm_90 alone (optional)
 #   gpu_only    true if the CPU back end cannot run it (optional)
 
-# Written by common/workbook/derive.py.
-lab_names = [
-  '01_first_kernel',
-  '02_unified_memory',
-  '03_device_query',
-  '04_tiling',
-  '05_matrix_stride',
-  '06_coarsening',
-  '07_debugging',
-  '08_access_patterns',
-  '09_register_tiles',
-  '10_pipelining',
-  '11_libraries',
-  '12_tensor_cores',
-  '13_hopper',
-  '14_split_precision',
-  '21_reduction',
-  '22_histogram',
-  '23_streams',
-  '24_attention',
-]
-
 root = meson.project_source_root()
 
-foreach name : lab_names
-  # A handout may hold only some of the labs.
-  if not fs.is_dir(name)
+# An instructor's own folder has the same layout as the workbook. A lab is a folder with a lab.toml.
+bases = ['..']
+if get_option('own_folder') != ''
+  bases += '..' / get_option('own_folder')
+  if not fs.is_dir(bases[1])
+    error('the own folder, @0@, is not there'.format(get_option('own_folder')))
+  endif
+endif
+list_labs = 'cd "$0" && for it in labs/[0-9][0-9]*/lab.toml; do [ ! -f "$it" ] || echo "$it"; done'
+numbered = {}
+foreach base : bases
+  here = meson.current_source_dir() / base
+  foreach manifest : run_command('sh', '-c', list_labs, here, check: true).stdout().split('\n')
+    if manifest != ''
+      name = fs.name(fs.parent(manifest))
+      number = name.substring(0, 2)
+      numbered += {number: numbered.get(number, []) + [{'base': base, 'name': name}]}
+    endif
+  endforeach
+endforeach
+
+own_root = ''
+if bases.length() > 1
+  own_root = run_command('sh', '-c', 'cd "$0" && pwd -P', here, check: true).stdout().split('\n')[0]
+endif
+read_settings = [find_program('python3'), '-I', files('../common/workbook/model/build_settings.py')]
+
+foreach number, found : numbered
+  base = found[0]['base']
+  name = found[0]['name']
+  is_own = base != '..'
+  lab_root = is_own ? own_root : root
+  lab_dir = lab_root / 'labs' / name
+  checks = [base / 'tests/grading/labs' / name + '.cpp']
+
+  fault = ''
+  lab = {'files': {}}
+  if found.length() > 1
+    other = (found[1]['base'] == '..' ? root : own_root) / 'labs' / found[1]['name']
+    fault = f'@lab_dir@ and @other@ have the same number: give one another'
+  elif not fs.is_file(lab_dir / 'meson.build')
+    fault = f'@lab_dir@ has no meson.build'
+  elif not is_own
+    subdir(name)
+  else
+    settings = run_command(read_settings, lab_dir / 'meson.build', check: false)
+    fault = settings.returncode() == 0 ? '' : settings.stderr().strip()
+    foreach line : fault == '' ? settings.stdout().strip().split('\n') : []
+      words = line.split('\t')
+      if words[0] == 'files'
+        lab += {'files': lab['files'] + {words[1]: words[2]}}
+      elif words[0] == 'capability'
+        lab += {'capability': words[1]}
+      elif words[0] in ['counts_branches', 'gpu_only']
+        lab += {words[0]: true}
+      else
+        lab += {words[0]: lab.get(words[0], []) + [words[1]]}
+      endif
+    endforeach
+  endif
+
+  adapters = {}
+  needed = checks
+  foreach file, adapter : lab['files']
+    own_adapter = lab_root / 'tests/grading/adapters' / adapter
+    adapters += {file: fs.is_file(own_adapter) ? own_adapter : grading_dir / 'adapters' / adapter}
+    needed += adapters[file]
+  endforeach
+  foreach file : fault == '' ? needed : []
+    if not fs.is_file(file)
+      fault = f'@file@ is missing, and lab @name@ needs it'
+    endif
+  endforeach
+
+  # A broken lab fails its own target and test, and leaves the others as they are.
+  if fault != ''
+    warning(fault)
+    complain = ['-c', 'echo "error: $0" >&2; exit 3', fault]
+    run_target('lab' + number, command: ['sh', complain])
+    test('lab' + number, find_program('sh'), args: complain, suite: 'lab' + number)
     continue
   endif
-  subdir(name)
-  number = name.substring(0, 2)
-  lab_dir = root / 'labs' / name
 
+  # A judge with hidden checks has another name, so that it is never taken for one without.
+  judge_name = 'judge' + number
+  foreach place : bases
+    if fs.is_file(place / 'tests/grading/hidden' / name + '.cpp')
+      checks += place / 'tests/grading/hidden' / name + '.cpp'
+      judge_name += '_hidden'
+    endif
+  endforeach
   judge = executable(
-    'judge' + number,
-    '../tests/grading/labs' / name + '.cpp',
-    include_directories: include_directories(name),
+    judge_name,
+    checks,
+    include_directories: include_directories(
+      is_own ? base / 'labs' / name : name,
+      base / 'tests/grading/labs',
+      '../tests/grading/labs',
+    ),
     dependencies: judge_dep,
     override_options: unoptimised,
   )
 
   versions = {'lab' + number: lab_dir}
-  if fs.is_dir(root / 'solutions' / name)
-    versions += {'solution' + number: root / 'solutions' / name}
+  if fs.is_dir(lab_root / 'solutions' / name)
+    versions += {'solution' + number: lab_root / 'solutions' / name}
   endif
+
+  # An own lab's files do not lie beside the headers that they share with the workbook's labs.
+  adapter_headers = is_own ? ['-I' + grading_dir / 'adapters'] : []
+  workload_headers = is_own ? ['-I' + root / 'tests/bench/gpu/workloads'] : []
 
   programs = {}
   foreach backend, tools : backends
@@ -87,14 +155,14 @@ foreach name : lab_names
     endforeach
 
     grading_parts = [judge, runners[backend]] + tools['depends'] + stand_ins
-    foreach file, adapter : lab['files']
+    foreach file, adapter : adapters
       stem = f'adapter@number@_@backend@_' + fs.stem(file)
       object = custom_target(
         stem + '.o',
-        input: grading_dir / 'adapters' / adapter,
+        input: adapter,
         output: stem + '.o',
         depfile: stem + '.d',
-        command: [compile, '-I' + grading_dir / 'runner', compile_one],
+        command: [compile, '-I' + grading_dir / 'runner', adapter_headers, compile_one],
         depends: tools['depends'],
         depend_files: tools['script'],
       )
@@ -104,7 +172,7 @@ foreach name : lab_names
     alias_target(f'grading@number@_@backend@', grading_parts)
 
     # Built once for `workbook bench`, since a peer from CUB is slow to compile.
-    workload = root / 'tests' / 'bench' / 'gpu' / 'workloads' / name + '.cu'
+    workload = lab_root / 'tests' / 'bench' / 'gpu' / 'workloads' / name + '.cu'
     if fs.is_file(workload)
       stem = f'workload@number@_@backend@'
       alias_target(
@@ -114,7 +182,7 @@ foreach name : lab_names
           input: workload,
           output: stem + '.o',
           depfile: stem + '.d',
-          command: [compile, compile_one],
+          command: [compile, workload_headers, compile_one],
           depends: tools['depends'],
           depend_files: tools['script'],
         ),
@@ -139,6 +207,9 @@ foreach name : lab_names
       endforeach
       objects = []
       foreach source : sources
+        if not fs.is_file(source)
+          continue  # Only this program's link will fail.
+        endif
         stem = f'@version@_@backend@_' + fs.stem(source)
         objects += custom_target(
           stem + '.o',

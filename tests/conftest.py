@@ -3,6 +3,10 @@ import shutil
 
 import pytest
 
+# Before any lab is looked for. Only `workbook test LAB` shows these tests an instructor's own.
+if "WORKBOOK_TESTED_LABS" not in os.environ:
+    os.environ["WORKBOOK_OWN_FOLDER"] = "none"
+
 from support import Workbook
 from workbook.base.files import locked
 from workbook.base.paths import ROOT

@@ -1,4 +1,4 @@
-"""Writes what follows from the labs' folders: the lists of labs and of pages, and the notebook.
+"""Writes what follows from the labs' folders: the lists of pages, and the notebook.
 
 A lab's own files may hold somebody's work, so they are never written to, and are copied into
 .starter only for a lab that --starter names.
@@ -18,7 +18,6 @@ from workbook.model.labs import Lab, all_labs, find_lab, keep_copy, solution_of
 from workbook.notebook import write as notebook
 
 COMMAND = "PYTHONPATH=common python3 -m workbook.derive"
-LAB_NAMES = re.compile(r"^lab_names = \[.*?\]", re.MULTILINE | re.DOTALL)
 LISTED_PAGE = re.compile(r"(?:\| \[| +- ).*?\blabs/(\d\d[^/]*?)\.md")
 SECOND_TABLE = "| lab | the new idea | after |"  # The head of the second track's table.
 
@@ -106,9 +105,8 @@ def _unlike_their_starters() -> Iterator[str]:
 
 def _out_of_date() -> dict[Path, str]:
     """Each file's new text."""
-    existing(*(lab.page for lab in all_labs()))
+    existing(*(lab.page for lab in all_labs() if not lab.is_own))
     makers: dict[Path, Callable[[str], str]] = {
-        ROOT / "labs" / "meson.build": _with_lab_names,
         ROOT / "docs" / "index.md": lambda text: _with_pages(text, _row_of_index),
         ROOT / "mkdocs.yml": lambda text: _with_pages(text, _row_of_site),
         notebook.NOTEBOOK: lambda _: notebook.notebook_text(),
@@ -124,16 +122,9 @@ def _out_of_date() -> dict[Path, str]:
     return stale
 
 
-def _with_lab_names(text: str) -> str:
-    if not LAB_NAMES.search(text):
-        raise LookupError("lab_names")
-    names = "".join(f"  '{lab.name}',\n" for lab in all_labs())
-    return LAB_NAMES.sub(lambda _: f"lab_names = [\n{names}]", text)
-
-
 def _with_pages(text: str, new_row: Callable[[Lab], str]) -> str:
     """One row for each lab. A row that is there keeps its place and its words."""
-    labs = {lab.name: lab for lab in all_labs()}
+    labs = {lab.name: lab for lab in all_labs() if not lab.is_own}
     lines = [line for line in text.split("\n") if _lab_listed_in(line) in (None, *labs)]
     for name, lab in labs.items():
         rows = {found: at for at, line in enumerate(lines) if (found := _lab_listed_in(line))}

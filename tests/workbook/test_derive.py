@@ -48,7 +48,7 @@ def test_all_that_is_derived_is_up_to_date(copy):
 
 
 def test_a_lab_is_listed_when_it_comes_and_no_longer_when_it_goes(copy):
-    lists = ["docs/index.md", "docs/workbook.ipynb", "labs/meson.build", "mkdocs.yml"]
+    lists = ["docs/index.md", "docs/workbook.ipynb", "mkdocs.yml"]
     original = contents(copy)
     add_lab(copy, "99_mine")
     before = contents(copy)

@@ -112,11 +112,10 @@ def test_the_guide_to_adding_a_lab_can_be_followed(student):
     copies = [line for line in guide.splitlines() if line.startswith(("cp ", "sed "))]
     derive = next(line for line in guide.splitlines() if line.endswith("workbook.derive"))
     name = f"{number}_my_product"
-    lists = ("labs/meson.build", "docs/index.md", "mkdocs.yml", "docs/workbook.ipynb")
+    lists = ("docs/index.md", "mkdocs.yml", "docs/workbook.ipynb")
     before = {student.root / file: (student.root / file).read_text() for file in lists}
     try:
         subprocess.run(["sh", "-ec", "\n".join(copies)], cwd=student.root, check=True)
-        assert "labs/meson.build" in student("check", number, "--solution").stderr
         subprocess.run(["sh", "-ec", derive], cwd=student.root, check=True)
         assert student("check", number, "--solution", "--backend", "cpu").returncode == 0
     finally:

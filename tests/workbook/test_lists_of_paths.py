@@ -1,6 +1,7 @@
 """A file that has moved must never drop out of a list unnoticed."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -13,7 +14,11 @@ from workbook.model.labs import find_lab
 from workbook.mutation.trial import Trial
 
 LAB = find_lab("4")
-digest = grader_sources.checks_digest.__wrapped__  # Without its cache.
+
+
+def digest(lab):
+    """Without its cache."""
+    return grader_sources.checks_digest.__wrapped__(replace(lab, root=grader_sources.ROOT))
 
 
 @pytest.fixture

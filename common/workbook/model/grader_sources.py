@@ -17,9 +17,17 @@ GRADER_SOURCES = (
 
 @cache
 def checks_digest(lab: Lab) -> str:
-    checks = ROOT / "tests" / "grading" / "labs"
     paths = [ROOT / name for name in GRADER_SOURCES]
-    paths += [checks / f"{lab.name}.cpp", *sorted(checks.glob("*.h")), lab.folder / "meson.build"]
+    paths += [lab.checks, lab.folder / "meson.build"]
+    folders = [ROOT / "tests" / "grading" / "labs"]  # Whose headers its checks may include.
+    if lab.is_own:
+        own_parts = [*lab.adapters, *filter(None, [lab.workload])]
+        paths += own_parts
+        folders += [path.parent for path in (lab.checks, *own_parts)]
+    if hidden := lab.hidden_checks:
+        paths.append(hidden)
+        folders.append(hidden.parent)
+    paths += [header for folder in folders for header in sorted(folder.glob("*.h"))]
     digest = hashlib.sha256(repr([stage.name for stage in lab.stages]).encode())
     for path in files_under(*paths, *lab.given_headers):
         digest.update(path.read_bytes())

@@ -11,10 +11,14 @@ from pathlib import Path
 
 from workbook.base.errors import SetupError, UsageError
 from workbook.base.paths import ROOT, short
+from workbook.model import build_settings, own_folder
 from workbook.model.toml_table import TomlTable, read_toml
 
 MANIFEST_FORMAT = 1
 MOST_POINTS = 10_000
+INSTRUCTORS_NUMBERS = (*range(15, 21), *range(50, 100))  # No release will ever use one.
+NAME = re.compile(r"[0-9]{2}_[a-z][a-z0-9]*(_[a-z0-9]+)*")
+HIDDEN_CHECKS = Path("tests", "grading", "hidden")
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Lab:
     after: int | None = None  # Puts it on the second track, which is offered after that lab.
     symptoms_only: bool = False  # To find a failure's cause is the student's work.
     case_pattern: str = ""  # Its groups turn the words for a case into the driver's arguments.
+    root: Path = ROOT  # Or the instructor's own folder, which has the same layout.
 
     @property
     def number(self) -> str:
@@ -48,7 +53,7 @@ class Lab:
 
     @property
     def folder(self) -> Path:
-        return ROOT / "labs" / self.name
+        return self.root / "labs" / self.name
 
     @property
     def starter(self) -> Path:
@@ -61,16 +66,41 @@ class Lab:
 
     @property
     def solution(self) -> Path:
-        return ROOT / "solutions" / self.name
+        return self.root / "solutions" / self.name
 
     @property
     def page(self) -> Path:
-        return ROOT / "docs" / "labs" / f"{self.name}.md"
+        return self.root / "docs" / "labs" / f"{self.name}.md"
+
+    @property
+    def is_own(self) -> bool:
+        return self.root != ROOT
+
+    @property
+    def checks(self) -> Path:
+        return self.root / "tests" / "grading" / "labs" / f"{self.name}.cpp"
+
+    @property
+    def hidden_checks(self) -> Path | None:
+        """Any lab may have them, in the own folder or in the workbook. Its judge holds them."""
+        return next(iter(_hidden_checks_of(self)), None)
+
+    @property
+    def adapters(self) -> list[Path]:
+        """Those that its meson.build names. An own lab may use the workbook's."""
+        names = dict.fromkeys(build_settings.adapters_in(self.folder / "meson.build"))
+        places = (Path("tests", "grading", "adapters", name) for name in names)
+        return [ROOT / it if _only_in_workbook(it, self.root) else self.root / it for it in places]
+
+    @property
+    def mistakes(self) -> Path:
+        """The answers that prove its checks."""
+        return self.root / "tests" / "mistakes" / f"{self.name}.toml"
 
     @property
     def workload(self) -> Path | None:
         """What `bench` times in place of a product."""
-        path = ROOT / "tests" / "bench" / "gpu" / "workloads" / f"{self.name}.cu"
+        path = self.root / "tests" / "bench" / "gpu" / "workloads" / f"{self.name}.cu"
         return path if path.is_file() else None
 
     @property
@@ -123,21 +153,46 @@ class Lab:
 
 @cache
 def all_labs() -> tuple[Lab, ...]:
-    return tuple(map(read_manifest, sorted(ROOT.glob("labs/*/lab.toml"))))
+    """The workbook's, and those in the own folder that are not broken."""
+    labs = [*map(read_manifest, ROOT.glob("labs/*/lab.toml")), *_own_labs()[0]]
+    return tuple(sorted(labs, key=lambda lab: lab.name))
+
+
+def faults() -> list[str]:
+    """Whatever keeps a lab, or a file of hidden checks, from being used."""
+    found = [*_own_labs()[1].values(), *map(_fault_of, all_labs())]
+    found += map(_stray_fault, _stray_hidden_checks())
+    return [fault for fault in dict.fromkeys(found) if fault]
+
+
+def require_usable(lab: Lab) -> None:
+    if fault := _fault_of(lab):
+        raise SetupError(fault)
 
 
 def first_track() -> list[Lab]:
     """All but those of the second track, unless a copy has no others."""
+    if broken := [*_own_labs()[1].values(), *filter(None, map(_clash, all_labs()))]:
+        raise SetupError(broken[0])
     return [lab for lab in all_labs() if lab.after is None] or list(all_labs())
 
 
 def find_lab(word: str) -> Lab:
     """Takes 4, 04, tiling, 04_tiling, lab04, or the folder as a shell completes it."""
     wanted = Path(word).name.lower().replace("-", "_")
+
+    def is_meant(name: str) -> bool:
+        numbers = (name[:2], name[:2].removeprefix("0"))
+        return wanted in (name, name[3:]) or wanted.removeprefix("lab") in numbers
+
     for lab in all_labs():
-        numbers = (lab.number, str(lab.short_number))
-        if wanted in (lab.name, lab.name[3:]) or wanted.removeprefix("lab") in numbers:
+        if is_meant(lab.name):
+            if clash := _clash(lab):
+                raise SetupError(clash)
             return lab
+    for name, fault in _own_labs()[1].items():
+        if is_meant(name.lower()):
+            raise SetupError(fault)
     valid = "\n".join(f"  {lab.name}" for lab in all_labs())
     raise UsageError(f"there is no lab {word!r}. Give the number or the name of one of:\n{valid}")
 
@@ -172,7 +227,7 @@ def keep_copy(lab: Lab, work: list[Path]) -> Path:
     return copy
 
 
-def read_manifest(path: Path) -> Lab:
+def read_manifest(path: Path, root: Path = ROOT) -> Lab:
     try:
         top = read_toml(path)
         if (version := top.whole("format", 1, 1000)) != MANIFEST_FORMAT:
@@ -188,9 +243,90 @@ def read_manifest(path: Path) -> Lab:
             raise top.error("after", "must be the number of another lab")
         symptoms_only = top.flag("symptoms_only")
         name, pattern = path.parent.name, _case_pattern(top)
-        return Lab(name, title, minutes, advanced, stages, target, after, symptoms_only, pattern)
+        return Lab(
+            name, title, minutes, advanced, stages, target, after, symptoms_only, pattern, root
+        )
     except ValueError as error:
         raise SetupError(f"{short(path)}: {error}") from error
+
+
+def _own_labs() -> tuple[list[Lab], dict[str, str]]:
+    """Those that can be used, and by name what is wrong with each of the others."""
+    labs, broken = [], {}
+    for root in own_folder.roots()[1:]:
+        for folder in sorted(root.glob("labs/[!.]*")):
+            if any(map(Path.is_file, folder.glob("[!.]*"))):  # Git leaves saved/ behind.
+                try:
+                    labs.append(_read_own_lab(folder, root))
+                except SetupError as error:
+                    broken[folder.name] = str(error)
+    return labs, broken
+
+
+def _read_own_lab(folder: Path, root: Path) -> Lab:
+    if not NAME.fullmatch(folder.name):
+        raise SetupError(f"{folder} needs a name like 15_my_lab: two digits, then a-z, 0-9 and _")
+    manifest, build_file = folder / "lab.toml", folder / "meson.build"
+    if fault := _lack(folder.name, manifest, build_file, folder / "main.cu"):
+        raise SetupError(fault)
+    lab = read_manifest(manifest, root)
+    try:
+        files = sorted(line[1] for line in build_settings.read(build_file) if line[0] == "files")
+    except ValueError as error:
+        raise SetupError(f"{short(build_file)}: {error}") from error
+    if fault := _lack(lab.name, *(lab.starter / file for file in files), lab.checks, *lab.adapters):
+        raise SetupError(fault)
+    if files != lab.files:
+        raise SetupError(f"{short(build_file)} must name each of {', '.join(lab.files)}")
+    return lab
+
+
+def _fault_of(lab: Lab) -> str:
+    hidden = _hidden_checks_of(lab)
+    if len(hidden) > 1:
+        return f"{lab.name} has hidden checks in both {hidden[0]} and {hidden[1]}: keep one file"
+    for stray in _stray_hidden_checks():
+        number = re.search(r"\d+", stray.name)
+        if int(number[0]) == lab.short_number if number else lab.name[3:] in stray.name.lower():
+            return _stray_fault(stray)
+    return (
+        _clash(lab)
+        or _lack(lab.name, lab.folder / "meson.build", lab.checks)
+        or _lack(lab.name, *lab.adapters)
+    )
+
+
+def _clash(lab: Lab) -> str:
+    pattern = f"labs/{lab.number}*/lab.toml"
+    same = [short(it.parent) for root in own_folder.roots() for it in sorted(root.glob(pattern))]
+    return f"{same[0]} and {same[1]} have the same number: give one another" if same[1:] else ""
+
+
+def _lack(name: str, *paths: Path) -> str:
+    missing = [path for path in paths if not path.is_file()]
+    return f"{short(missing[0])} is missing, and lab {name} needs it" if missing else ""
+
+
+def _only_in_workbook(place: Path, root: Path) -> bool:
+    return (ROOT / place).is_file() and not (root / place).is_file()
+
+
+def _hidden_checks_of(lab: Lab) -> list[Path]:
+    paths = (root / HIDDEN_CHECKS / f"{lab.name}.cpp" for root in own_folder.roots())
+    return [path for path in paths if path.is_file()]
+
+
+def _stray_hidden_checks() -> list[Path]:
+    """A file with a misspelt name would never run, and nobody would notice."""
+    roots = own_folder.roots()
+    names = {f"{folder.name}.cpp" for root in roots for folder in root.glob("labs/*")}
+    files = (path for root in roots for path in sorted((root / HIDDEN_CHECKS).glob("[!.]*")))
+    kinds = (".cpp", ".cc", ".cxx", ".cu", ".txt")
+    return [path for path in files if path.suffix.lower() in kinds and path.name not in names]
+
+
+def _stray_fault(path: Path) -> str:
+    return f"{short(path)} would never run: name it as its lab's folder, with .cpp"
 
 
 def _case_pattern(top: TomlTable) -> str:

@@ -41,7 +41,7 @@ def notebook_text() -> str:
     opening = [("markdown", INTRODUCTION), ("code", set_up), ("code", "%page primer")]
     cells = [
         *map(_as_json, opening),
-        *(_as_json(cell, lab) for lab in all_labs() for cell in _cells_of(lab)),
+        *(_as_json(cell, lab) for lab in all_labs() if not lab.is_own for cell in _cells_of(lab)),
         *map(_as_json, [("markdown", ENDING), ("code", "%workbook")]),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -136,7 +136,7 @@ def harness(backend: Backend, lab: Lab) -> list[Path]:
 
 
 def make_harness(backend: Backend, labs: list[Lab]) -> None:
-    build.make_found(backend, *{path.stem for lab in labs for path in harness(backend, lab)})
+    build.make(backend, *{path.stem for lab in labs for path in harness(backend, lab)})
 
 
 def link_command(rung: Rung, judge: list[str], backend: Backend, program: Path) -> list[str]:

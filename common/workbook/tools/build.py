@@ -17,7 +17,8 @@ from workbook.base import processes, system
 from workbook.base.errors import SetupError
 from workbook.base.files import locked, write_whole
 from workbook.base.paths import BUILD, ROOT, command_line
-from workbook.model.labs import Lab
+from workbook.model import own_folder
+from workbook.model.labs import Lab, require_usable
 from workbook.terminal.console import err
 from workbook.tools import gpu
 
@@ -27,6 +28,11 @@ STAMP = BUILD / "workbook-stamp.json"
 TESTS = BUILD / "meson-info" / "intro-tests.json"
 # What Meson writes at set-up, and Ninja never makes again. A crash can leave any of them empty.
 MESONS_FILES = ("build.ninja", "meson-private/*.dat", "common/compile-*", "common/*/*_paths.h")
+# labs/meson.build looks for these, and Meson does not notice that one has come.
+SOUGHT_FILES = (
+    *("labs/*/lab.toml", "labs/*/meson.build", "tests/grading/*/*.cpp"),
+    *("tests/grading/adapters/*.cu", "tests/bench/gpu/workloads/*.cu"),
+)
 STEPS_WORTH_A_NOTICE = 8
 _LOCK = BUILD.with_name(f"{BUILD.name}.lock")
 
@@ -48,6 +54,7 @@ def compiler_script(backend: Backend) -> Path:
 
 def judge_command(lab: Lab, backend: Backend) -> list[str] | None:
     """The command that Meson's own test runs, ready to use; None if the lab lacks that back end."""
+    require_usable(lab)
     with suppress(_UnknownTargetError):  # Then the lab has no test either.
         make(backend, f"grading{lab.number}_{backend}")
     return _test_command(lab, backend)
@@ -55,6 +62,7 @@ def judge_command(lab: Lab, backend: Backend) -> list[str] | None:
 
 def unbuilt_judge_command(lab: Lab, backend: Backend) -> list[str] | None:
     """The same, for a caller that only reads its options."""
+    require_usable(lab)
     make(backend)
     return _test_command(lab, backend)
 
@@ -85,26 +93,16 @@ def make(backend: Backend, *targets: str) -> None:
     with locked(_LOCK):
         if not _is_configured(backend):
             _configure(backend)
+        elif json.loads(STAMP.read_bytes())["sought"] != _sought():
+            _reconfigure()
         _remove_empty_products()
         _ninja(targets or ("build.ninja",))
-
-
-def make_found(backend: Backend, *targets: str) -> None:
-    """For targets that exist if a file does. Meson does not notice that such a file has come."""
-    try:
-        make(backend, *targets)
-    except _UnknownTargetError:
-        with locked(_LOCK):
-            processes.capture(
-                ["meson", "setup", "--reconfigure", BUILD, ROOT], _meson_environment()
-            )
-        make(backend, *targets)
 
 
 def _test_command(lab: Lab, backend: Backend) -> list[str] | None:
     """Every run of Ninja first has Meson renew its list of tests, if need be."""
     if not any(file.endswith(f"labs/{lab.name}/meson.build") for file in _files_meson_read()):
-        raise SetupError(f"{lab.name} is not listed in labs/meson.build")
+        raise SetupError(f"Meson has left {lab.name} out. {BUILD / 'meson-logs'} says why")
     tests = json.loads(TESTS.read_bytes())
     commands: dict[str, list[str]] = {test["name"]: test["cmd"] for test in tests}
     return commands.get(f"lab{lab.number} {backend}")
@@ -117,8 +115,14 @@ def _files_meson_read() -> list[str]:
 
 def _circumstances() -> dict[str, object]:
     """Meson fixes these at set-up, so a change means starting afresh."""
-    labs = sorted(path.parent.name for path in ROOT.glob("labs/*/lab.toml"))
-    return {"root": str(ROOT), "compiler": system.compiler(), "labs": labs, "nvcc": gpu.nvcc()}
+    return {"root": str(ROOT), "compiler": system.compiler(), "nvcc": gpu.nvcc()}
+
+
+def _sought() -> list[str]:
+    """When these change, Meson must look again, and nothing that is built is lost."""
+    roots = own_folder.roots()
+    found = (path for root in roots for pattern in SOUGHT_FILES for path in root.glob(pattern))
+    return sorted(map(str, (*roots, *found)))
 
 
 def _is_configured(backend: Backend) -> bool:
@@ -132,6 +136,7 @@ def _is_configured(backend: Backend) -> bool:
     written += [path for pattern in MESONS_FILES for path in BUILD.glob(pattern)]
     return (
         isinstance(then, dict)
+        and "sought" in then
         and all(path.exists() and path.stat().st_size > 0 for path in written)
         and all(then.get(key) == now[key] for key in now if key != "nvcc" or backend == "gpu")
     )
@@ -161,12 +166,30 @@ def _configure(backend: Backend) -> None:
     # Only a folder that Meson made is ever removed, whatever WORKBOOK_BUILD_DIR names.
     if (BUILD / "meson-private").is_dir():
         shutil.rmtree(BUILD)
-    done = processes.capture(["meson", "setup", BUILD, ROOT], _meson_environment())
+    sought, done = _sought(), _meson_setup()
     if done.returncode != 0 or not compiler_script(backend).exists():
         raise SetupError(
             f"Meson could not set up the {backend} back end:\n{done.stdout}{done.stderr}"
         )
-    write_whole(STAMP, json.dumps(_circumstances()))
+    write_whole(STAMP, json.dumps(_circumstances() | {"sought": sought}))
+
+
+def _reconfigure() -> None:
+    stamp, sought = json.loads(STAMP.read_bytes()), _sought()
+    write_whole(STAMP, json.dumps(stamp | {"sought": None}))  # In case Meson is stopped half-way.
+    done = _meson_setup("--reconfigure")
+    if done.returncode != 0:
+        last_lines = "".join(done.stdout.splitlines(keepends=True)[-12:])
+        raise SetupError(f"Meson could not read the labs:\n{last_lines}{done.stderr}")
+    write_whole(STAMP, json.dumps(stamp | {"sought": sought}))
+
+
+def _meson_setup(*options: str) -> subprocess.CompletedProcess[str]:
+    # A relative path keeps the odd characters of a home folder's name away from Ninja.
+    own = own_folder.attached()
+    setting = f"-Down_folder={os.path.relpath(own, ROOT) if own else ''}"
+    command = ["meson", "setup", *options, setting, str(BUILD), str(ROOT)]
+    return processes.capture(command, _meson_environment())
 
 
 def _meson_environment() -> dict[str, str]:
