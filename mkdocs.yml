@@ -57,6 +57,7 @@ nav:
       - instructors/results.md
       - instructors/changes.md
       - instructors/gradebooks.md
+      - instructors/hidden-checks.md
       - instructors/gradescope.md
       - instructors/slurm.md
       - instructors/security.md

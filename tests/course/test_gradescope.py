@@ -1,53 +1,29 @@
 """The autograder's zip, and its two scripts in Gradescope's folder layout."""
 
-import json
-import os
-import shutil
-import subprocess
-import tempfile
+import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
+from course.autograders import results_for, run, unpacked_autograder
 from course.classes import (
     EATING_MEMORY,
     RIGHT,
     WHOLE_TILES_ONLY,
     before_launch,
     needs_root,
-    written,
 )
-from support import write_script
+from support import attempt
+from workbook.base import extras
+from workbook.base.paths import ROOT
+from workbook.base.version import version
 
 
 @pytest.fixture
 def base(workbook):
-    """Not under pytest's own folder, which is closed to the user that student code runs as."""
-    with tempfile.TemporaryDirectory(prefix="autograder-") as name:
-        folder = Path(name)
-        folder.chmod(0o755)
-        written(folder, {"course.toml": "labs.4.points = 20"})
-        done = workbook("gradescope", folder / "a.zip", "--course", folder / "course.toml")
-        assert "points to 20" in done.stdout, done.stderr
-        zipfile.ZipFile(folder / "a.zip").extractall(folder / "source")
-        shutil.copy(folder / "source/run_autograder", folder)
-        # Gradescope's containers allow no namespaces.
-        write_script(folder / "bin/bwrap", "exit 1")
+    with unpacked_autograder(workbook, "labs.4.points = 20") as (folder, said):
+        assert "points to 20" in said
         yield folder
-
-
-def run(base, script):
-    environment = os.environ | {"AUTOGRADER": str(base), "PATH": f"{base}/bin:{os.environ['PATH']}"}
-    environment.pop("WORKBOOK_BUILD_DIR", None)
-    subprocess.run(["bash", script], cwd=base, env=environment, check=True)
-
-
-def results_for(base, files):
-    shutil.rmtree(base / "submission", ignore_errors=True)
-    written(base / "submission", files)
-    run(base, "run_autograder")
-    return json.loads((base / "results/results.json").read_text())
 
 
 def test_the_scripts_are_executable_and_at_the_top(base):
@@ -59,6 +35,24 @@ def test_the_scripts_are_executable_and_at_the_top(base):
 
 def test_a_broken_autograder_still_leaves_valid_results(base):
     assert "not your grade" in results_for(base, {"matmul.cu": RIGHT})["output"]
+
+
+def test_the_zip_has_the_points_for_code_and_no_private_question(workbook):
+    course = """
+        due = 2027-02-08
+        late.percent_per_day = 10
+        labs.4.questions = [{ text = "Why a zebra?", answer = "For its stripes.", points = 5 }]
+    """
+    with unpacked_autograder(workbook, course) as (folder, said):
+        assert "points to 10." in said and "carry 5 more" in said and "late penalties" in said
+        files = [path.read_bytes() for path in (folder / "source").rglob("*") if path.is_file()]
+    assert not any(b"Why a zebra" in data or b"its stripes" in data for data in files)
+
+
+def test_the_autograder_imports_nothing_that_only_grade_installs():
+    code = "import sys, workbook.course.gradescope; print(*sys.modules)"
+    done = attempt(sys.executable, "-c", code, cwd=ROOT / "common")
+    assert "jinja2" in done.stdout and not {*done.stdout.split()} & {*extras.MODULES}
 
 
 def test_a_lab_that_needs_a_gpu_is_refused(with_a_gpu_only_lab, tmp_path):
@@ -79,7 +73,11 @@ def test_the_autograder_sets_itself_up_and_grades(base, with_nvcc):
     assert (results["score"], results["extra_data"]["isolation"]) == (20, "user")
     assert (results["tests"][-1]["output"], results["test_output_format"]) == ("<b>Yes", "text")
 
-    results = results_for(base, {"matmul.cu": WHOLE_TILES_ONLY})
+    assert version() == results["extra_data"]["version"] and version() in results["output"]
+    assert {*results["tests"][0]} == {"name", "status", "score", "max_score", "output"}
+
+    results = results_for(base, {"matmul.cu": WHOLE_TILES_ONLY, "q2.pdf": "%PDF-1.4"})
+    assert results["tests"].pop()["output"].endswith("files: q2.pdf")
     assert [test["score"] for test in results["tests"]] == [4, 0, 0]
     assert "tile along K was dropped" in results["tests"][1]["output"]
 
@@ -92,7 +90,7 @@ def test_the_autograder_sets_itself_up_and_grades(base, with_nvcc):
     paths = [
         f"{folder}/solutions/04_tiling/matmul.cu" for folder in ("workbook", "source/workbook")
     ]
-    paths += ["source/autograder.json", "results/results.json", "workbook/README.md"]
+    paths += ["source/autograder.json", "results/results.json", "workbook/common/include/common.h"]
     code = "".join(f'printf("%d", !!fopen("{base}/{path}", "r"));' for path in paths)
     results = results_for(base, {"matmul.cu": before_launch(f"{code} exit(0);")})
     assert results["tests"][0]["output"].endswith("printed:\n00001")

@@ -14,7 +14,7 @@ from workbook.course.cards import Cards
 from workbook.course.records import Record
 from workbook.course.sandbox import Cell, Sandbox
 from workbook.course.settings import Assignment
-from workbook.model.labs import solution_of
+from workbook.model.labs import require_no_stray_hidden_checks, solution_of
 from workbook.model.results import LabResult
 from workbook.model.verdicts import (
     Failure,
@@ -43,6 +43,7 @@ class Grader:
 
     def prove(self) -> str:
         """Raises SetupError unless the solution gets every point. Returns a warning, if any."""
+        require_no_stray_hidden_checks()
         lab = self.assignment.lab
         record = self.grade({name: (solution_of(lab) / name).read_bytes() for name in lab.files})
         result, timed = record["result"], record["speed"]
@@ -106,9 +107,9 @@ class Grader:
         if self.judges["gpu"] is None:
             raise SetupError("the speed target needs a GPU and nvcc")
         judge = self.judges["gpu"]
-        return speed.Rig(self.assignment.lab, judge, self._needs(judge), self.sandbox, self.cards)
+        return speed.Rig(self.assignment.lab, judge, self.needs(judge), self.sandbox, self.cards)
 
-    def _needs(self, command: list[str]) -> list[Path]:
+    def needs(self, command: list[str]) -> list[Path]:
         """What a compiler must see. The build's own labs/ holds compiled solutions too."""
         adapters = [Path(value.split("=", 1)[1]) for value in option_values(command, "--file")]
         runner = Path(option_values(command, "--runner")[0])
@@ -118,7 +119,7 @@ class Grader:
 
     def _judge(self, command: list[str], cell: Cell) -> Verdict:
         limits, on_gpu = self.sandbox.limits, option_values(command, "--backend") == ["gpu"]
-        prefix = self.sandbox.prefix(cell, self._needs(command), on_gpu)
+        prefix = self.sandbox.prefix(cell, self.needs(command), on_gpu)
         options = [f"--scratch={cell.scratch}", f"--seconds={limits.seconds}"]
         options += [f"--memory-mb={limits.memory_mb + RESERVED_MB}"]
         options += [f"--confine={word}" for word in prefix]

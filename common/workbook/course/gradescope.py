@@ -1,30 +1,47 @@
 """Gradescope's autograder: the zip, and the two steps that its scripts run."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import replace
+import stat
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from workbook.base.errors import UsageError
+from workbook.base.errors import SetupError, UsageError
 from workbook.base.files import write_whole, write_zip
+from workbook.base.paths import ROOT
 from workbook.base.untyped import Json
-from workbook.course import archives, batch, reports, sandbox, selection, settings, store
+from workbook.base.version import version
+from workbook.course import (
+    archives,
+    batch,
+    gradescope_results,
+    reports,
+    sandbox,
+    settings,
+    store,
+    unpacking,
+)
 from workbook.course.grader import Grader
-from workbook.course.marks import LabMark, StageMark, mark_lab
+from workbook.course.gradescope_results import Outcome
+from workbook.course.marks import LabMark, mark_lab
 from workbook.course.records import ungraded
 from workbook.course.sandbox import Sandbox
-from workbook.course.selection import GRADED, Work
-from workbook.course.settings import Course
+from workbook.course.selection import GRADED
+from workbook.course.settings import Assignment, Course, Limits
 from workbook.model import copies
-from workbook.model.labs import solution_of
+from workbook.model.labs import (
+    HIDDEN_CHECKS,
+    Lab,
+    find_lab,
+    require_no_stray_hidden_checks,
+    solution_of,
+)
 from workbook.terminal.console import out
-from workbook.tools import build, pipeline
+from workbook.tools import build, nvcc_wheels, pipeline
 from workbook.tools.nvcc import Nvcc
 
 # The smallest container has 768 MB, and the grader itself must live to write the result.
 STUDENTS_MEMORY_MB = 512
 SPARE_SECONDS = 30
-NOT_A_GRADE = "Gradescope must show a number, but this one is not your grade: tell your instructor."
 
 
 def write_autograder(
@@ -32,7 +49,9 @@ def write_autograder(
 ) -> None:
     if path.suffix.lower() != ".zip" or path.is_dir():
         raise UsageError(f"the autograder is a file whose name ends in .zip, not {path}")
-    course = settings.load(course_file, lab_words)
+    whole = settings.load(course_file, lab_words)
+    course = whole.code_only()
+    require_no_stray_hidden_checks()
     for assignment in course.assignments:
         if assignment.speed or not build.supports(assignment.lab, "cpu"):
             what = "the speed target of lab" if assignment.speed else "lab"
@@ -40,111 +59,158 @@ def write_autograder(
 
     sources = copies.contents(course.labs, with_solutions=False)
     for lab in course.labs:
-        sources |= {Path("solutions", lab.name, f): solution_of(lab) / f for f in lab.files}
+        sources |= _secrets_of(lab)
     files = {f"workbook/{name}": source.read_bytes() for name, source in sources.items()}
     for name in ("setup.sh", "run_autograder"):
         script = reports.TEMPLATES.get_template(name).render(seconds=60 * minutes - SPARE_SECONDS)
         files[name] = script.encode()
-    files["course.toml"] = course_file.read_bytes() if course_file else b""
+    # Not the course file itself, which may hold private questions and their answers.
     facts = {
         "format": store.FORMAT,
+        "version": version(),
         "labs": [lab.name for lab in course.labs],
+        "points": [assignment.points for assignment in course.assignments],
+        "limits": asdict(course.limits),
+        "nvcc": course.wants_nvcc,
         "seed": store.new_seed() if seed is None else seed,
     }
     files["autograder.json"] = json.dumps(facts).encode()
     write_zip(path, files)
-    out.print(f"Wrote {path}. Set the assignment's autograder points to {course.max_score:g}.")
+    _say_what_to_set(path, whole)
+
+
+def _secrets_of(lab: Lab) -> dict[Path, Path]:
+    """What no handout has, by its path in the copy."""
+    found = {Path("solutions", lab.name, file): solution_of(lab) / file for file in lab.files}
+    if hidden := lab.hidden_checks:
+        found |= {HIDDEN_CHECKS / it.name: it for it in (hidden, *hidden.parent.glob("[!.]*.h"))}
+    return found
+
+
+def _say_what_to_set(path: Path, course: Course) -> None:
+    for_code = course.code_only().max_score
+    out.print(f"Wrote {path}. Set the assignment's autograder points to {for_code:g}.")
+    if written := round(course.max_score - for_code, 2):
+        out.print(f"Written answers carry {written:g} more: add those under Manual Grading.")
+    if any(assignment.due for assignment in course.assignments):
+        out.print("Due dates and late penalties are not in the zip: Gradescope has its own.")
+    for lab in course.labs:
+        if lab.hidden_checks:
+            out.print(f"Lab {lab.number} has hidden checks, so its score waits for the due date.")
     out.print("It holds the solutions and the seed: keep it from students.")
 
 
 def set_up(base: Path) -> None:
     """Builds the judges and proves them, so that a faulty autograder never gets its image."""
-    course, seed = _read_settings(base)
+    course, facts = _read_settings(base)
     judges = {lab.name: pipeline.prepare(lab, "cpu") for lab in course.labs}
     nvcc, warning = batch.choose_nvcc(course, "cpu")
-    version = nvcc.version if nvcc else None
-    out.print(f"warning: {warning}" if warning else reports.describe_nvcc(version))
-    confined = _sandbox(base, course, nvcc)
-    for assignment in course.assignments:
-        Grader(assignment, judges[assignment.lab.name], confined, seed, "cpu", nvcc=nvcc).prove()
-        out.print(f"The solution of lab {assignment.lab.number} passes.")
+    seen_by = reports.describe_nvcc(nvcc.version if nvcc else None)
+    out.print(f"warning: {warning}" if warning else seen_by)
+    graders = _graders(course, judges, _sandbox(base, course, nvcc), facts["seed"], nvcc)
+    if ROOT.is_relative_to(base.resolve()):  # A benchmark runs this step in a checkout.
+        needed = {path for it in graders for path in it.needs(it.judges["cpu"] or [])}
+        # A compiler stops at a folder of its search path that it cannot enter.
+        passable = {lab.folder for lab in course.labs}
+        _close_all_but(ROOT, {ROOT / "common", nvcc_wheels.FOLDER, *needed}, passable)
+    for grader in graders:
+        grader.prove()
+        out.print(f"The solution of lab {grader.assignment.lab.number} passes.")
     # An image rounds its files' times, after which Ninja might build everything again.
     write_whole(base / "source" / "judges.json", json.dumps(judges))
     write_whole(base / "source" / "nvcc.json", json.dumps(nvcc and [str(nvcc.path), nvcc.version]))
 
 
+def _close_all_but(folder: Path, needed: set[Path], passable: set[Path]) -> None:
+    """Leaves other users what bubblewrap would show them, and so no check, judge or hint."""
+    for path in folder.iterdir():
+        if path in needed or path.is_symlink():
+            continue
+        if any(kept.is_relative_to(path) for kept in needed | passable):
+            _close_all_but(path, needed, passable)
+        else:
+            path.chmod(path.stat().st_mode & stat.S_IRWXU)
+
+
 def run(base: Path) -> None:
-    course, seed = _read_settings(base)
+    course, facts = _read_settings(base)
     judges = json.loads((base / "source" / "judges.json").read_bytes())
     chosen = json.loads((base / "source" / "nvcc.json").read_bytes())
     nvcc = Nvcc(Path(chosen[0]), chosen[1]) if chosen else None
-    version = nvcc.version if nvcc else None
     confined = _sandbox(base, course, nvcc)
-    out.print(confined.warning or "Student code is confined by bubblewrap.")
-    works = selection.select(archives.list_folder(base / "submission"), course.labs)
+    out.print(f"Workbook {facts['version']} confines student code by {confined.name}.")
+    entries = archives.list_folder(base / "submission")
+    works = unpacking.select(entries, course.labs, confined.limits)
 
-    unfinished = ungraded("the autograder ran out of time")
-    marks = {a.lab: mark_lab(a, works[a.lab], unfinished) for a in course.assignments}
-
-    def save() -> None:
-        tests = [test for lab, mark in marks.items() for test in _tests(mark, works[lab])]
-        results = {
-            "score": round(sum(mark.score or 0 for mark in marks.values()), 2),
-            "output": reports.describe_nvcc(version),
-            "test_output_format": "text",
-            "test_name_format": "text",
-            "tests": tests,
-            "extra_data": {
-                "isolation": confined.name,
-                "nvcc": version,
-                "statuses": {lab.name: mark.status for lab, mark in marks.items()},
-            },
-        }
-        write_whole(base / "results" / "results.json", json.dumps(results, indent=1))
-
-    save()
+    outcomes: dict[Lab, Outcome] = {}
     for assignment in course.assignments:
         lab, work = assignment.lab, works[assignment.lab]
-        if work.status == GRADED:
-            grader = Grader(assignment, judges[lab.name], confined, seed, "cpu", nvcc=nvcc)
-            marks[lab] = mark_lab(assignment, work, grader.grade(work.files))
+        unfinished = mark_lab(assignment, work, ungraded("the autograder ran out of time"))
+        has_preview = lab.hidden_checks and work.status == GRADED
+        outcomes[lab] = Outcome(work, unfinished, unfinished if has_preview else None)
+
+    def save() -> None:
+        about = (confined.name, nvcc.version if nvcc else None, facts["version"])
+        results = gradescope_results.to_json([*outcomes.values()], *about)
+        write_whole(base / "results" / "results.json", json.dumps(results, indent=1))
+
+    def marked_by(grader: Grader) -> LabMark:
+        work = works[grader.assignment.lab]
+        return mark_lab(grader.assignment, work, grader.grade(work.files))
+
+    save()
+    graders = _graders(course, judges, confined, facts["seed"], nvcc)
+    pairs = [(grader, outcomes[grader.assignment.lab]) for grader in graders]
+    for grader, outcome in pairs:
+        if outcome.preview:
+            outcome.preview = marked_by(_without_hidden(grader))
+        elif outcome.work.status == GRADED:
+            outcome.mark = marked_by(grader)
+        save()
+    # All that is shown at once is now settled. So nothing that the code prints, stores or breaks
+    # during a hidden check can reach it.
+    for grader, outcome in pairs:
+        if outcome.preview:
+            outcome.mark = marked_by(grader)
             save()
 
 
-def _read_settings(base: Path) -> tuple[Course, int]:
+def _graders(
+    course: Course,
+    judges: dict[str, pipeline.Judges],
+    confined: Sandbox,
+    seed: int,
+    nvcc: Nvcc | None,
+) -> list[Grader]:
+    graders = [
+        Grader(assignment, judges[assignment.lab.name], confined, seed, "cpu", nvcc=nvcc)
+        for assignment in course.assignments
+    ]
+    if confined.has_bubblewrap or not any(lab.hidden_checks for lab in course.labs):
+        return graders
+    if not confined.has_own_user:
+        raise SetupError("students' code could read the hidden checks: run the autograder as root")
+    # The code is given a hidden check's inputs, and could send them home.
+    return [_with_option(grader, "--no-network") for grader in graders]
+
+
+def _without_hidden(grader: Grader) -> Grader:
+    """With no points at stake, a stage that has only hidden checks may go unjudged."""
+    unscored = replace(grader.assignment, points=(0,) * len(grader.assignment.points))
+    return replace(_with_option(grader, "--without-hidden"), assignment=unscored)
+
+
+def _with_option(grader: Grader, option: str) -> Grader:
+    return replace(grader, judges={"cpu": [*(grader.judges["cpu"] or []), option], "gpu": None})
+
+
+def _read_settings(base: Path) -> tuple[Course, Json]:
     facts = json.loads((base / "source" / "autograder.json").read_bytes())
-    return settings.load(base / "source" / "course.toml", facts["labs"]), facts["seed"]
+    pairs = zip(facts["labs"], facts["points"], strict=True)
+    assignments = tuple(Assignment(find_lab(name), tuple(points)) for name, points in pairs)
+    return Course(assignments, Limits(**facts["limits"]), wants_nvcc=facts["nvcc"]), facts
 
 
 def _sandbox(base: Path, course: Course, nvcc: Nvcc | None) -> Sandbox:
     limits = replace(course.limits, memory_mb=min(course.limits.memory_mb, STUDENTS_MEMORY_MB))
     return sandbox.choose(limits, secret=(base / "source",), nvcc=nvcc.path if nvcc else None)
-
-
-def _tests(mark: LabMark, work: Work) -> Iterator[Json]:
-    title = f"Lab {mark.lab.number}"
-    if mark.status == GRADED:
-        for number, stage in enumerate(mark.stages, start=1):
-            yield {
-                "name": f"{title}, stage {number}: {stage.name}",
-                "status": "passed" if stage.status == "passed" else "failed",
-                "score": stage.score,
-                "max_score": stage.max_score,
-                "output": _describe(stage),
-            }
-    else:
-        advice = NOT_A_GRADE if work.status == GRADED else "Put that right, and submit again."
-        test = {"name": f"{title}: {mark.status}", "output": f"{mark.reason}\n\n{advice}"}
-        yield test | {"status": "failed", "score": 0, "max_score": mark.max_score}
-    if answers := work.answers_problem or work.answers:
-        status = "failed" if work.answers_problem else "passed"
-        yield {"name": f"{title}: written answers", "status": status, "output": answers}
-
-
-def _describe(stage: StageMark) -> str:
-    lines = [f"passed: {check}" for check in stage.passed_checks]
-    if failure := stage.failure:
-        lines += [f"{stage.status}: {failure['check']}", "", failure["text"]]
-        lines += [f"\nSmallest failing case: {failure['shape']}"] if failure["shape"] else []
-        lines += [f"\nYour code printed:\n{failure['output']}"] if failure["output"] else []
-    return "\n".join([*lines, stage.remark]).strip()

@@ -113,7 +113,9 @@ def grade(job: Job, judges: Judges, run: Callable[[list[str]], Verdict] = run_ju
 def _about_checks(lab: Lab) -> list[str]:
     """With these, the judge can tell that a check would go unused, or that a stage has none."""
     options = [f"--last-stage={len(lab.stages)}"]
-    # A handout cannot know which stages have hidden checks. The instructor's copy has been asked.
+    if lab.hidden_checks:
+        return [*options, "--expect-hidden"]
+    # In a handout, a stage with no check has hidden ones: beside the solution it would be an error.
     return options if lab.solution.is_dir() else [*options, "--without-hidden"]
 
 

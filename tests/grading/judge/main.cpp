@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/options.h"
+#include "link/network.h"
 #include "link/process.h"
 #include "session/stages.h"
 #include "sweep.h"
@@ -44,6 +45,7 @@ void wipe_seed(char** arguments) {
 int judge(const std::vector<std::string>& arguments) {
   Options options = parse_options(arguments);
   const Scratch scratch(options);
+  if (options.forbids_network) forbid_sockets();
   if (options.sweep) sweep_around_each_product();
   const Verdict verdict = run_stages(options);
   std::cout << (options.json ? to_json(verdict) : to_text(verdict));

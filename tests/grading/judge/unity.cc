@@ -11,6 +11,7 @@
 #include "kernel_work.cpp"
 #include "link/build.cpp"
 #include "link/compile_errors.cpp"
+#include "link/network.cpp"
 #include "link/printed_errors.cpp"
 #include "link/process.cpp"
 #include "link/runner_link.cpp"

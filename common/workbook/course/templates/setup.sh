@@ -15,6 +15,7 @@ cp -r "$base/source/workbook" "$base/workbook"
 chmod -R a+rX "$base/workbook"
 chmod 700 "$base/source"
 
-# This installs what is missing, builds the judges, and grades the solutions.
-python3 "$base/workbook/workbook" gradescope "$base" --step setup
+# This installs what is missing, builds the judges, closes all that student code does not need, and
+# grades the solutions. A compiler's cache must keep no copy of a hidden check.
+CCACHE_READONLY=1 python3 "$base/workbook/workbook" gradescope "$base" --step setup
 rm -r "$base/workbook/solutions"

@@ -39,6 +39,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
       {"--source", [&](Value value) { options.source = value; }},
       {"--scratch", [&](Value value) { options.scratch = value; }},
       {"--confine", [&](Value value) { options.confine.push_back(value); }},
+      {"--no-network", [&](Value /*value*/) { options.forbids_network = true; }},
       {"--stage", [&](Value value) { options.stages.insert(std::stoi(value)); }},
       {"--last-stage", [&](Value value) { options.last_stage = std::stoi(value); }},
       {"--expect-hidden", [&](Value /*value*/) { options.expects_hidden = true; }},

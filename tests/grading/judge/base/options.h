@@ -29,6 +29,7 @@ struct Options {
   std::filesystem::path source;      // --source=DIR; the lab's own folder by default
   std::filesystem::path scratch;     // --scratch=DIR, an empty folder; a temporary one by default
   std::vector<std::string> confine;  // --confine=WORD, repeated: goes before compiler and runner
+  bool forbids_network = false;      // --no-network: no process can make a socket
   std::set<int> stages;              // --stage=N, repeated; all by default
   int last_stage = 0;                // --last-stage=N: lab.toml's, which no check may be past
   bool expects_hidden = false;       // --expect-hidden: the lab has a file of hidden checks
