@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs a command beside a one-node Slurm. Start it as root in new namespaces, which end the daemons:
 #   unshare --net --uts --pid --fork --mount-proc sh one_node_slurm.sh EMPTY_FOLDER COMMAND...
+# NODE_MB is the memory that the node claims to have.
 set -eu
 state=$1
 shift
@@ -26,7 +27,7 @@ MpiDefault=none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=${NODE_MB:-16000}
 PartitionName=all Nodes=localhost Default=YES
 END
 

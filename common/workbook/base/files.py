@@ -3,6 +3,7 @@
 import fcntl
 import io
 import os
+import re
 import stat
 import threading
 import time
@@ -16,7 +17,7 @@ def write_whole(path: Path, content: str | bytes | Iterable[str]) -> None:
     """A command that is killed meanwhile leaves the old file or the new one, and never a half."""
     pieces = [content] if isinstance(content, str | bytes) else content
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_native_id()}")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_native_id()}.draft")
     try:
         with draft.open("wb") as stream:
             for piece in pieces:
@@ -24,6 +25,14 @@ def write_whole(path: Path, content: str | bytes | Iterable[str]) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_draft(path: Path) -> bool:
+    """Whether write_whole names a file so until it is whole. Release 1.0.0 added no .draft."""
+    named = re.fullmatch(
+        r"\..+(\.\d+\.\d+\.draft|\.(cu|md|csv|json|html|xml)\.\d+\.\d+)", path.name
+    )
+    return named is not None
 
 
 def write_zip(path: Path, contents: Mapping[str, bytes]) -> None:

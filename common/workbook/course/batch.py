@@ -11,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from workbook.base.errors import AbsentError, SetupError
 from workbook.course import cards, sandbox, watchdog
-from workbook.course.grader import Grader
+from workbook.course.grader import Grader, unforeseen
 from workbook.course.records import ungraded
 from workbook.course.sandbox import Sandbox
 from workbook.course.settings import Assignment, Course
@@ -64,7 +64,7 @@ class Plan:
 @dataclass
 class Outcome:
     warnings: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)  # Each kept a whole lab from being graded.
+    errors: list[str] = field(default_factory=list)  # Faults of the machine's that cost grades.
 
 
 def choose_nvcc(course: Course, backend: Backend | None) -> tuple[Nvcc | None, str]:
@@ -105,7 +105,8 @@ def run(plan: Plan, tasks: Sequence[Task], jobs: int) -> Outcome:
             outcome.errors.append(str(error))
             for task in waiting:
                 plan.results.save(task.key, lab, task.fingerprint, ungraded(str(error)))
-    _grade_all(plan.results, [task for task in tasks if task.lab in graders], graders, jobs)
+    ready = [task for task in tasks if task.lab in graders]
+    outcome.errors += _grade_all(plan.results, ready, graders, jobs)
     return outcome
 
 
@@ -128,11 +129,22 @@ def _prepare(assignment: Assignment, backend: Backend | None) -> pipeline.Judges
     return judges
 
 
-def _grade_all(results: Store, tasks: list[Task], graders: dict[Lab, Grader], jobs: int) -> None:
+def _grade_all(
+    results: Store, tasks: list[Task], graders: dict[Lab, Grader], jobs: int
+) -> list[str]:
+    """Returns an error for each record that could not be saved."""
+    errors = []
+
     def grade(task: Task) -> None:
-        record = graders[task.lab].grade(results.files(task.key, task.lab))
-        if not watchdog.stopping.is_set():
-            results.save(task.key, task.lab, task.fingerprint, record)
+        try:
+            record = graders[task.lab].grade(results.files(task.key, task.lab))
+        except Exception as error:
+            record = ungraded(unforeseen(error))
+        try:
+            if not watchdog.stopping.is_set():
+                results.save(task.key, task.lab, task.fingerprint, record)
+        except OSError as error:
+            errors.append(f"the result of {task.key} could not be saved: {error}")
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     pool = ThreadPoolExecutor(jobs)
@@ -149,3 +161,4 @@ def _grade_all(results: Store, tasks: list[Task], graders: dict[Lab, Grader], jo
             watchdog.stopping.set()
             pool.shutdown(cancel_futures=True)
             watchdog.stopping.clear()
+    return sorted(errors)

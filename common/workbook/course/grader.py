@@ -8,12 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbook.base.errors import SetupError
-from workbook.base.paths import BUILD, ROOT
-from workbook.course import speed, watchdog
+from workbook.base.paths import BUILD
+from workbook.base.text import describe
+from workbook.base.version import version
+from workbook.course import record_shape, speed, watchdog
 from workbook.course.cards import Cards
+from workbook.course.cells import Cell
 from workbook.course.records import Record
-from workbook.course.sandbox import Cell, Sandbox
+from workbook.course.sandbox import Sandbox
 from workbook.course.settings import Assignment
+from workbook.model import own_folder
 from workbook.model.labs import require_no_stray_hidden_checks, solution_of
 from workbook.model.results import LabResult
 from workbook.model.verdicts import (
@@ -29,6 +33,7 @@ from workbook.tools.nvcc import Nvcc
 RESERVED_MB = 2048
 LEAST_FREE_DISK = 32 << 20
 MOST_SECONDS_FOR_EACH_SECOND = 180  # By the clock, for a whole lab, against the limit for a call.
+DAMAGED_VERDICT = "the judge's verdict is cut off or damaged"
 
 
 @dataclass
@@ -74,7 +79,10 @@ class Grader:
         return ""
 
     def grade(self, files: Mapping[str, bytes]) -> Record:
-        record = Record(result=None, speed=None, isolation=self.sandbox.name, problem="")
+        """Whatever goes wrong is the record's `problem`, and costs no other student a grade."""
+        record = Record(
+            result=None, speed=None, isolation=self.sandbox.name, workbook=version(), problem=""
+        )
         lab = self.assignment.lab
         try:
             with self.sandbox.cell() as cell:
@@ -94,7 +102,12 @@ class Grader:
                 if (target := self.assignment.speed) and not has_failed:
                     record["speed"] = speed.measure(self._rig(), target, cell)
         except (SetupError, OSError) as error:
-            record["problem"] = str(error)
+            record["problem"] = str(error) or describe(error)
+        except Exception as error:
+            record["problem"] = unforeseen(error)
+        if not record_shape.is_sound({**record}, lab):
+            record["result"], record["speed"] = None, None
+            record["problem"] = record["problem"] or DAMAGED_VERDICT
         return record
 
     def _require_verdicts(self, result: LabResult) -> None:
@@ -133,13 +146,29 @@ class Grader:
         if shutil.disk_usage(cell.folder).free < LEAST_FREE_DISK:
             raise SetupError(f"the disk that holds {cell.folder.parent} is full")
         text = done.stdout
-        for folder in (cell.folder, ROOT):
+        for folder in (cell.folder, *own_folder.roots()):
             text = text.replace(json.dumps(f"{folder}/", ensure_ascii=False)[1:-1], "")
-        verdict = pipeline.read_verdict(text, done.status, done.stderr)
+        verdict = _whole_verdict(text, done)
         for stage in verdict["stages"]:
             if stage["failure"]:
                 stage["failure"] = _with_kill_explained(stage["failure"], done.breach)
         return verdict
+
+
+def unforeseen(error: Exception) -> str:
+    return f"the grader failed on this submission ({describe(error)})"
+
+
+def _whole_verdict(text: str, done: watchdog.Finished) -> Verdict:
+    if text and not text.endswith("\n"):
+        raise SetupError(f"{DAMAGED_VERDICT}, and its status is {done.status}")
+    try:
+        verdict = pipeline.read_verdict(text, done.status, done.stderr)
+    except (ValueError, LookupError, TypeError) as error:
+        raise SetupError(DAMAGED_VERDICT) from error
+    if not record_shape.fits(verdict, Verdict):
+        raise SetupError(DAMAGED_VERDICT)
+    return verdict
 
 
 def _with_kill_explained(failure: Failure, breach: watchdog.Breach | None) -> Failure:

@@ -26,10 +26,10 @@ ADDED_SINCE_THE_FIRST_RELEASE = {LabJson: {"nvcc", "waste"}}
 
 
 def read(path: Path) -> Any:
-    """None if the file is absent, or is not JSON."""
+    """None if the file cannot be read, or is not JSON."""
     try:
         return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError, RecursionError):
+    except (OSError, ValueError, RecursionError):
         return None
 
 

@@ -25,6 +25,7 @@ class Speed(_Timed):
 class _Run(TypedDict, total=False):
     speed: Speed | None
     isolation: str
+    workbook: str  # The version that graded it. Release 1.0.0 did not say.
 
 
 class Record(_Run):

@@ -1,56 +1,30 @@
 """Confines a student's compiler and runner, as well as this machine allows."""
 
-import fcntl
 import os
-import pwd
 import resource
 import shutil
-import signal
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbook.base import processes, system
 from workbook.base.errors import SetupError
-from workbook.base.paths import BUILD, ROOT, existing
+from workbook.base.paths import BUILD, ROOT, existing, short
+from workbook.course import cells
+from workbook.course.cells import SEARCH_PATHS, Cell
 from workbook.course.settings import Limits
+from workbook.model import own_folder
 from workbook.tools import gpu, nvcc_wheels
 
 SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
 DEBIANS_NVCC_SETTINGS = "/etc/nvcc.profile"
-SEARCH_PATHS = ("LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "CPLUS_INCLUDE_PATH")
-NVCC_SETTINGS = ("NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
-KEPT_VARIABLES = (
-    "PATH",
-    *SEARCH_PATHS,
-    "CUDA_VISIBLE_DEVICES",
-    "CUDA_DEVICE_ORDER",
-    *NVCC_SETTINGS,
-)
 HEADERS = tuple(ROOT / "common" / part / "include" for part in ("", "cpu", "nvcc"))
 
-SPARE_USER_IDS = range(60706, 61184)  # Neither Debian nor systemd gives these out.
 THREAD_ALLOWANCE = 256  # The kernel's limit on processes counts threads, and CUDA starts some.
-
-
-@dataclass(frozen=True)
-class Cell:
-    """The folders, and perhaps the user, of one job."""
-
-    folder: Path  # Student code can read it.
-    user: int | None
-
-    @property
-    def scratch(self) -> Path:
-        """The only place that student code can write to."""
-        return self.folder / "scratch"
-
-    def environment(self) -> dict[str, str]:
-        kept = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
-        return kept | {"HOME": str(self.scratch), "TMPDIR": str(self.scratch), "LC_ALL": "C"}
+# What bubblewrap says when AppArmor leaves it no rights in its own namespace.
+BLOCKED_BY_UBUNTU = ("RTM_NEWADDR: Operation not permitted", "uid map: Permission denied")
 
 
 @dataclass(frozen=True)
@@ -80,18 +54,8 @@ class Sandbox:
         )
         return f"bubblewrap is not in use ({self.obstacle}). Student code runs {protection}."
 
-    @contextmanager
-    def cell(self) -> Iterator[Cell]:
-        with ExitStack() as stack:
-            folder = Path(tempfile.mkdtemp(prefix="workbook-grade-")).resolve()
-            stack.callback(_remove, folder)
-            cell = Cell(folder, stack.enter_context(_spare_user()) if self.has_own_user else None)
-            cell.scratch.mkdir()
-            if cell.user is not None:
-                os.chown(cell.scratch, cell.user, cell.user)
-                os.chown(folder, -1, cell.user)
-                folder.chmod(0o750)
-            yield cell
+    def cell(self) -> AbstractContextManager[Cell]:
+        return cells.opened(self.has_own_user)
 
     def prefix(self, cell: Cell, readable: Sequence[Path], with_gpu: bool = False) -> list[str]:
         """Goes before a command. `readable` is what it needs of the workbook and its build."""
@@ -118,9 +82,8 @@ class Sandbox:
         # Unlike the workbook's own files, these differ from one machine to the next.
         shown = [path for path in dict.fromkeys(shown) if path.exists()]
         words += _binds(shown)
-        for path in (ROOT, BUILD, cell.folder.parent, *self.secret):
-            if any(path.is_relative_to(parent) for parent in shown):
-                words += ["--tmpfs", str(path)] if path.is_dir() else _masked(path)
+        for path in _places(shown, [*own_folder.roots(), BUILD, cell.folder.parent, *self.secret]):
+            words += ["--tmpfs", str(path)] if path.is_dir() else _masked(path)
         # A fetched nvcc lies among the workbook's own files, which may just have been hidden.
         is_fetched = self.nvcc is not None and self.nvcc.is_relative_to(nvcc_wheels.FOLDER)
         own = [*HEADERS, *([nvcc_wheels.FOLDER] if is_fetched else [])]
@@ -168,6 +131,9 @@ def _try(sandbox: Sandbox) -> str:
             done = processes.capture([*sandbox.prefix(cell, ()), *test], cell.environment())
     except OSError as error:
         return str(error)
+    if any(words in done.stderr for words in BLOCKED_BY_UBUNTU):
+        page = short(ROOT / "docs" / "instructors" / "security.md")
+        return f"{done.stderr.strip()}; Ubuntu blocks it so, and {page} has the cure"
     return "" if done.returncode == 0 else done.stderr.strip() or "its trial run failed"
 
 
@@ -176,6 +142,13 @@ def _binds(paths: Sequence[Path]) -> list[str]:
     parents = sorted({parent for path in paths for parent in path.parents[:-1]})
     words = [word for parent in parents for word in ("--dir", str(parent))]
     return words + [word for path in paths for word in ("--ro-bind", str(path), str(path))]
+
+
+def _places(shown: Sequence[Path], secrets: Sequence[Path]) -> Iterator[Path]:
+    """Where the secrets would appear. A folder may be shown under the name of a link to it."""
+    for secret in map(Path.resolve, secrets):
+        holders = (folder for folder in shown if secret.is_relative_to(folder.resolve()))
+        yield from dict.fromkeys(it / secret.relative_to(it.resolve()) for it in holders)
 
 
 def _masked(file: Path) -> list[str]:
@@ -209,56 +182,3 @@ def _counts_tasks_by_namespace() -> bool:
 
 def _tasks_on_this_machine() -> int:
     return int(Path("/proc/loadavg").read_text().split()[3].split("/")[1])
-
-
-@contextmanager
-def _spare_user() -> Iterator[int]:
-    """An id that nobody else has, so that one student's code cannot touch another's."""
-    locks = Path("/run/workbook")
-    locks.mkdir(mode=0o700, exist_ok=True)
-    for user in SPARE_USER_IDS:
-        with (locks / f"user-{user}.lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            if _has_account(user) or _processes_of(user):
-                continue
-            try:
-                yield user
-            finally:
-                _end_processes_of(user)
-            return
-    raise SetupError("there is no spare user id for student code")
-
-
-def _has_account(user: int) -> bool:
-    with suppress(KeyError):
-        return bool(pwd.getpwuid(user))
-    return False
-
-
-def _processes_of(user: int) -> list[int]:
-    found = []
-    for folder in os.scandir("/proc"):
-        with suppress(OSError):
-            if folder.name.isdecimal() and folder.stat().st_uid == user:
-                found.append(int(folder.name))
-    return found
-
-
-def _end_processes_of(user: int) -> None:
-    """Without a namespace, a process that leaves its group would outlive the job."""
-    ended: set[int] = set()
-    while left := {*_processes_of(user)} - ended:
-        for process in left:
-            with suppress(ProcessLookupError):
-                os.kill(process, signal.SIGKILL)
-        ended |= left
-
-
-def _remove(folder: Path) -> None:
-    """Student code may leave closed or very deep folders, which shutil cannot remove."""
-    if processes.capture(["rm", "-rf", folder]).returncode != 0:
-        processes.capture(["chmod", "-R", "u+rwx", folder])
-        processes.capture(["rm", "-rf", folder])

@@ -10,8 +10,9 @@ from workbook.base.errors import BROKEN_SETUP, WRONG_USAGE, SetupError
 from workbook.base.untyped import Json
 from workbook.course import watchdog
 from workbook.course.cards import Cards
+from workbook.course.cells import Cell
 from workbook.course.records import Speed
-from workbook.course.sandbox import Cell, Sandbox
+from workbook.course.sandbox import Sandbox
 from workbook.course.settings import SpeedTarget
 from workbook.model.labs import Lab
 from workbook.tools import bench

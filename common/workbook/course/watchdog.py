@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -10,11 +11,12 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from workbook.base import processes
 from workbook.base.errors import SetupError
-from workbook.course.sandbox import Cell
+from workbook.course.cells import Cell
 from workbook.course.settings import Limits
 
 INTERVAL_SECONDS = 0.05
@@ -53,7 +55,7 @@ def run(
         tempfile.TemporaryFile() as stdout,
         tempfile.TemporaryFile() as stderr,
         processes.started(
-            command,
+            [*_ending_with_the_grader(), *command],
             stdin=subprocess.DEVNULL,
             stdout=stdout,
             stderr=stderr,
@@ -78,6 +80,16 @@ def run(
             os.pread(f.fileno(), MOST_OUTPUT, 0).decode(errors="replace") for f in (stdout, stderr)
         )
     return Finished(process.returncode, printed, errors, breach)
+
+
+@cache
+def _ending_with_the_grader() -> list[str]:
+    """Goes before a command. Where setpriv is too old, a killed run's jobs end at their limits."""
+    words = [shutil.which("setpriv") or "setpriv", "--pdeathsig=TERM"]
+    with suppress(OSError):
+        if processes.capture([*words, "true"]).returncode == 0:
+            return words
+    return []
 
 
 def descendants(root: int) -> list[int]:
