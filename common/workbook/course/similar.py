@@ -20,9 +20,7 @@ from workbook.base.untyped import Json
 from workbook.course.reports import TEMPLATES
 from workbook.course.similar_formats import FORMAT, SOLUTION, Comparison, Job
 from workbook.course.store import Store
-from workbook.model.labs import Lab
-
-INSTRUCTORS_NUMBERS = (*range(15, 21), *range(50, 100))
+from workbook.model.labs import INSTRUCTORS_NUMBERS, Lab
 
 
 @dataclass
@@ -38,7 +36,8 @@ def report(results: Store, lab: Lab, labels: Mapping[str, str]) -> Report:
     folders = {key: results.place(key, lab) for key in sorted(labels)} | {SOLUTION: lab.solution}
     files = {key: _files_in(folder, lab) for key, folder in folders.items()}
     names = {**labels, SOLUTION: _name_of_solution(lab)}
-    exact = [key for key in labels if _words(files[key]) == _words(files[SOLUTION])]
+    solution = _words(files[SOLUTION])
+    exact = [key for key in labels if _words(files[key]) == solution]
     made = Report({key: [f"is {names[SOLUTION]}, word for word"] for key in exact})
     page = results.folder / f"similar-{lab.number}.html"
     try:
@@ -87,9 +86,8 @@ def _words(paths: list[str]) -> list[bytes]:
 
 
 def _name_of_solution(lab: Lab) -> str:
-    is_ours = lab.solution.parent == ROOT / "solutions"
-    is_published = is_ours and lab.short_number not in INSTRUCTORS_NUMBERS
-    return "the published solution" if is_published else "the solution"
+    is_private = lab.is_own or lab.short_number in INSTRUCTORS_NUMBERS
+    return "the solution" if is_private else "the published solution"
 
 
 def _compare(job: Job, kept: Path) -> Comparison:

@@ -12,62 +12,84 @@ import numpy as np
 from workbook.course.similar_formats import SOLUTION, Comparison, Job, Match
 from workbook.course.similar_prints import Print, Source, Stream, given_streams, side
 
-# docs/instructors/copies.md states these, and tests/bench/copies.py measures what comes of them.
-STRONG = 85  # Percent.
+SHAPE, WORDING = VIEWS = range(2)  # The order of a source's streams.
+
+
+class Rule(NamedTuple):
+    view: int
+    likeness: int  # In percent.
+    rare_runs: int  # That the two share.
+
+
+# docs/instructors/copies.md states all of these, with what they cost.
+SAME = 97  # So alike in both views is a strong match. So is one that meets any rule.
+RULES = (Rule(WORDING, 97, 110), Rule(WORDING, 85, 150), Rule(SHAPE, 99, 20), Rule(SHAPE, 85, 400))
+NEAR = min(rule.likeness for rule in RULES)
+RARE = 0.1  # The share of the other students that may have a rare run.
+MUCH_LONGER = 1.5
+LEAST_CODE = (100, 30)  # Tokens of the student's own, for each view to count.
 WORTH_RANKING = 50
-LEAST_TOKENS = 60
-LEAST_RARE_RUNS = 30
-RARE = 0.1  # A run is rare if no more than this share of the other students has it.
 MOST_RANKED = 25  # Of the matches that are not strong: so many pairs, and as many to the solution.
 MOST_SHOWN = 8  # Side by side, of each of the four kinds.
 
 
 class Pair(NamedTuple):
-    likeness: int
+    likeness: int  # The greater of the two.
     wording: int
+    shape: int
     first: str
     second: str
 
 
-class Class:
+class Cohort:
     def __init__(self, prints: dict[str, list[Print]]) -> None:
-        self.prints = prints  # Of the shape, then of the wording.
+        self.prints = prints
         self.students = [key for key in prints if key != SOLUTION]
-        self.near = {key: {key} for key in prints}
         self.pairs = list(self._pairs())
+        near = {key: set[str]() for key in prints}
         for pair in self.pairs:
-            if pair.likeness >= STRONG:
-                self.near[pair.first].add(pair.second)
-                self.near[pair.second].add(pair.first)
-        self.rare = {key: self._rare_runs(key) for key in prints if len(self.near[key]) > 1}
+            if pair.likeness >= NEAR:
+                near[pair.first].add(pair.second)
+                near[pair.second].add(pair.first)
+        self.rare = {
+            key: [self._rare_runs(key, view, near[key]) for view in VIEWS]
+            for key in prints
+            if near[key]
+        }
+
+    def code_of(self, key: str) -> int:
+        return self.prints[key][SHAPE].size
+
+    def is_strong(self, pair: Pair) -> bool:
+        return min(pair.shape, pair.wording) >= SAME or any(self._meets(pair, it) for it in RULES)
 
     def _pairs(self) -> Iterator[Pair]:
         for first, second in combinations(sorted(self.prints, reverse=True), 2):
-            shape, wording = map(_likeness, self.prints[first], self.prints[second])
+            code = min(self.code_of(first), self.code_of(second))
+            both = zip(self.prints[first], self.prints[second], LEAST_CODE, strict=True)
+            shape, wording = (one.likeness(two) if code >= least else 0 for one, two, least in both)
             if max(shape, wording) >= WORTH_RANKING:
-                yield Pair(max(shape, wording), wording, first, second)
+                yield Pair(max(shape, wording), wording, shape, first, second)
 
-    def _rare_runs(self, key: str) -> Print:
-        """Those that few have, apart from the students who have nearly all of its runs."""
-        shape = self.prints[key][0]
-        others = [other for other in self.students if other not in self.near[key]]
-        holders = np.zeros(len(shape.runs), dtype=int)
+    def _rare_runs(self, key: str, view: int, near: set[str]) -> Print:
+        """Two who share only common runs may have met on the way that everyone goes.
+
+        Its likely copies are not counted, however many they are. One much longer work that
+        holds it may be a padded copy, but several show that it is a common beginning.
+        """
+        mine = self.prints[key][view]
+        longer = {it for it in near if self.prints[it][view].size > MUCH_LONGER * mine.size}
+        others = {*self.students} - {key} - (near - longer)
+        holders = np.zeros(len(mine.runs), dtype=int)
         for other in others:
-            holders[np.searchsorted(shape.runs, shape.shared_with(self.prints[other][0]))] += 1
-        return Print(shape.runs[holders <= RARE * len(others)], shape.size)
+            holders[np.searchsorted(mine.runs, mine.shared_with(self.prints[other][view]))] += 1
+        return Print(mine.runs[holders <= RARE * len(others) + bool(longer)], mine.size)
 
-    def is_strong(self, pair: Pair) -> bool:
-        """With other names or comments, two may have met on the way that everyone goes."""
-        if pair.likeness < STRONG or pair.wording >= STRONG:
-            return pair.likeness >= STRONG
-        return len(self.rare[pair.first].shared_with(self.rare[pair.second])) >= LEAST_RARE_RUNS
-
-
-def _likeness(first: Print, second: Print) -> int:
-    """The share of the shorter that is in the longer, so that padding hides nothing."""
-    if min(first.size, second.size) < LEAST_TOKENS:
-        return 0
-    return 100 * len(first.shared_with(second)) // min(len(first.runs), len(second.runs))
+    def _meets(self, pair: Pair, rule: Rule) -> bool:
+        if (pair.shape, pair.wording)[rule.view] < rule.likeness:
+            return False
+        first, second = self.rare[pair.first][rule.view], self.rare[pair.second][rule.view]
+        return len(first.shared_with(second)) >= rule.rare_runs
 
 
 def compare(job: Job) -> Comparison:
@@ -76,7 +98,7 @@ def compare(job: Job) -> Comparison:
         source = Source(paths)
         prints[key] = [mine.print(known) for mine, known in zip(source.streams, given, strict=True)]
         cut += [key] if source.is_cut and key != SOLUTION else []
-    everyone = Class(prints)
+    everyone = Cohort(prints)
 
     strong, weak = list[Pair](), list[Pair]()
     for pair in everyone.pairs:
@@ -97,8 +119,7 @@ def compare(job: Job) -> Comparison:
         for pair in pairs
     ]
     _add_sides(matches, group_of, job, given)
-    sizes = (max(each.size for each in prints[key]) for key in everyone.students)
-    too_short = sum(size < LEAST_TOKENS for size in sizes)
+    too_short = sum(everyone.code_of(key) < min(LEAST_CODE) for key in everyone.students)
     return Comparison(matches=matches, groups=groups, too_short=too_short, cut=cut)
 
 

@@ -1,7 +1,9 @@
 """The fingerprints of what a student added to the given code, as copydetect takes them."""
 
 import io
+import re
 import zlib
+from bisect import bisect
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -27,6 +29,10 @@ class Print:
 
     def shared_with(self, other: "Print") -> NDArray[np.int64]:
         return np.intersect1d(self.runs, other.runs, assume_unique=True)
+
+    def likeness(self, other: "Print") -> int:
+        """The percentage of the shorter that is in the longer, so that padding hides nothing."""
+        return 100 * len(self.shared_with(other)) // max(1, min(len(self.runs), len(other.runs)))
 
 
 class Stream:
@@ -54,7 +60,9 @@ class Stream:
 class Source:
     def __init__(self, paths: list[str]) -> None:
         self.names = [Path(path).name for path in paths]
-        self.texts = [Path(path).read_text("utf-8", errors="replace") for path in paths]
+        texts = [Path(path).read_text("utf-8", errors="replace") for path in paths]
+        # No compiler reads these. Two starters that were saved as UTF-16 would look like copies.
+        self.texts = ["" if "\0" in text[:100] else text for text in texts]
         read = similar_tokens.read(self.texts)
         self.streams, self.is_cut = (Stream(read.shape), Stream(read.wording)), read.is_cut
 
@@ -67,20 +75,21 @@ def given_streams(texts: list[str]) -> list[Stream]:
 
 def side(source: Source, other: Source, given: list[Stream]) -> Side:
     """The lines that hold anything of the student's own, with what the other has too marked."""
-    shown: set[tuple[int, int]] = set()  # A file, and where a line starts in it.
+    shown: set[tuple[int, int]] = set()  # Files and lines.
+    starts = [[0, *(end.end() for end in re.finditer("\n", text))] for text in source.texts]
     marks = [bytearray(len(text)) for text in source.texts]
     for mine, theirs, known in zip(source.streams, other.streams, given, strict=True):
         shared, own = mine.found_in(theirs), mine.own(known)
         for place in own:
             _, file, start, end = mine.tokens[place]
-            shown.add((file, source.texts[file].rfind("\n", 0, start) + 1))
+            shown.add((file, bisect(starts[file], start)))
             if place in shared:
                 marks[file][start:end] = b"\1" * (end - start)
     lines = []
-    for file, start in sorted(shown)[:MOST_LINES]:
+    for file, number in sorted(shown)[:MOST_LINES]:
+        start = starts[file][number - 1]
         text = source.texts[file][start : start + WIDEST_LINE + 1].partition("\n")[0]
         text = text if len(text) <= WIDEST_LINE else text[: WIDEST_LINE - 1] + "…"
-        number = source.texts[file].count("\n", 0, start) + 1
         parts = _parts(text, marks[file][start : start + len(text)])
         lines.append(Line(file=source.names[file], number=number, parts=parts))
     return Side(lines=lines, lines_left_off=len(shown) - len(lines))
@@ -90,4 +99,4 @@ def _parts(text: str, marks: bytearray) -> list[str]:
     for i in range(1, len(text)):
         marks[i] |= text[i].isspace() and marks[i - 1]
     runs = groupby(zip(text, marks, strict=True), key=lambda pair: pair[1])
-    return [""] * marks[0] + ["".join(letter for letter, _ in run) for _, run in runs]
+    return [""] * any(marks[:1]) + ["".join(letter for letter, _ in run) for _, run in runs]

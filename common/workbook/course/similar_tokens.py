@@ -40,12 +40,15 @@ class _FlatLexer(CudaLexer):
     """Seeks no function headers, which is slow and depends on the layout, and reads macros too."""
 
     tokens = {  # noqa: RUF012
-        "root": [
+        "whitespace": [
             (r"\s+|\\\r?\n|\ufeff|#[ \t]*(?:include|pragma)[^\n/]*", Whitespace),
             (r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)", Comment),
+        ],
+        "root": [
+            include("whitespace"),
             (r"[-{};#]", Punctuation),  # Or -1 would differ from - 1.
             include("statements"),
-        ]
+        ],
     }
 
 
