@@ -131,6 +131,11 @@ def test_a_damaged_verdict_is_no_grade(judge):
     assert record["result"] is None and "cut off or damaged" in record["problem"]
 
 
+def test_an_error_with_no_message_is_a_zero():
+    record = grader().grade({"matmul.cu": b'#pragma GCC error ""\n'})
+    assert mark_lab(ASSIGNMENT, Work(), record).score == 0
+
+
 def test_an_unforeseen_error_costs_one_grade(tmp_path, monkeypatch):
     results, keys = Store(tmp_path), ("ann", "bob", "cy", "di")
     for key in keys:

@@ -118,6 +118,12 @@ def test_what_comes_back_is_bounded(monkeypatch):
     assert "limit of 1 MB" in unpacked(*files).reason
 
 
+def test_a_heap_of_answers_is_left_out_and_the_code_is_graded():
+    files = {f"v{i}x/answers.md": str(i) * 1_000_000 for i in range(5)} | {"matmul.cu": RIGHT}
+    work = unpacked(entry("a.zip", zipped(files)), limits=Limits())
+    assert (work.status, work.answers) == ("graded", "") and "4 MB" in work.answers_problem
+
+
 def test_ctrl_c_ends_the_reader_and_the_run(tmp_path):
     def interrupt():
         (tmp_path / "reader").write_text(str(os.getpid()))

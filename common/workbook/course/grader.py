@@ -151,6 +151,8 @@ class Grader:
         verdict = _whole_verdict(text, done)
         for stage in verdict["stages"]:
             if stage["failure"]:
+                cause = stage["failure"]["findings"][0]
+                cause["message"] = cause["message"] or "it has no message"  # A pragma can do that.
                 stage["failure"] = _with_kill_explained(stage["failure"], done.breach)
         return verdict
 

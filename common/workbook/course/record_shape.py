@@ -52,7 +52,7 @@ def fits(value: Any, kind: Any) -> bool:
             isinstance(value, dict)
             and required <= value.keys()
             and all(fits(value[key], of) for key, of in _fields(kind).items() if key in value)
-            and (kind is not Failure or _has_cause(value))
+            and (kind is not Failure or bool(value["findings"]))
         )
     if origin in (Union, UnionType):
         return any(fits(value, option) for option in inner)
@@ -72,10 +72,6 @@ def _fields(kind: type) -> dict[str, Any]:
     return get_type_hints(kind)
 
 
-def _has_cause(failure: Any) -> bool:
-    return bool(failure["findings"] and failure["findings"][0]["message"])
-
-
 def _is_of(result: LabJson, lab: Lab) -> bool:
     stages = result["stages"]
     return (
@@ -92,7 +88,10 @@ def _has_its_score(stage: StageJson) -> bool:
 
 
 def _has_its_status(stage: StageVerdict) -> bool:
-    return (stage["failure"] is not None) == (stage["status"] in ("failed", "not started"))
+    has_failed = stage["status"] in ("failed", "not started")
+    if stage["failure"] is None:
+        return not has_failed
+    return has_failed and bool(stage["failure"]["findings"][0]["message"])
 
 
 def _has_figures(speed: Speed) -> bool:

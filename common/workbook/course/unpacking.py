@@ -10,6 +10,7 @@ import signal
 import stat
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, NoReturn
 
@@ -22,7 +23,9 @@ from workbook.model.labs import Lab
 
 LEAST_SECONDS = Limits.seconds  # A course may give one call less than a large archive takes.
 MOST_SECONDS_FOR_EACH_SECOND = 30  # By the clock, since a stalled disk takes no processor time.
-MOST_CHOSEN_MB = 200  # It comes back into the grader's own memory.
+# These come back into the grader's own memory, and the answers go into several pages.
+MOST_CHOSEN_MB = 200
+MOST_ANSWERS_MB = 4
 STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 # The child's exit statuses, which take no memory to tell.
@@ -105,7 +108,7 @@ def _be_child(
 def _pickled_answer(entries: Iterable[Entry], labs: Sequence[Lab]) -> bytes:
     try:
         works = selection.select(entries, labs)
-        answer = pickle.dumps([works[lab] for lab in labs])
+        answer = pickle.dumps([_with_bounded_answers(works[lab]) for lab in labs])
     except MemoryError:
         raise
     except Exception as error:
@@ -113,6 +116,14 @@ def _pickled_answer(entries: Iterable[Entry], labs: Sequence[Lab]) -> bytes:
     if len(answer) > MOST_CHOSEN_MB << 20:
         return pickle.dumps(f"the labs' files come to more than the limit of {MOST_CHOSEN_MB} MB")
     return answer
+
+
+def _with_bounded_answers(work: Work) -> Work:
+    """Each file of answers has its own limit, but there may be hundreds."""
+    if len(work.answers) <= MOST_ANSWERS_MB << 20:
+        return work
+    problem = f"the written answers come to more than the limit of {MOST_ANSWERS_MB} MB"
+    return replace(work, answers="", answers_problem=problem)
 
 
 def _stop_sharing_files() -> None:
