@@ -52,6 +52,7 @@ nav:
   - Finding out why: [findings.md, checks.md, profiling.md, estimates.md, pictures.md]
   - Teaching:
       - instructors.md
+      - instructors/handouts.md
       - instructors/submissions.md
       - instructors/settings.md
       - instructors/results.md

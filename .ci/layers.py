@@ -10,7 +10,9 @@ from pathlib import Path
 
 # Each tree's layers, from the bottom up. "." is the files at its top.
 TREES = {
-    "common/workbook": "base model terminal tools views mutation course commands notebook .",
+    "common/workbook": (
+        "base model terminal tools views mutation course releases commands notebook ."
+    ),
     "common/cpu/compiler": "tokens rewrite driver",
     "common/cpu/runtime": (
         "base platform report memory order machine timing device ptx intrinsics "

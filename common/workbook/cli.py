@@ -26,6 +26,7 @@ COMMANDS = (
     "debrief",
     "watch",
     "reset",
+    "update",
     "doctor",
     "submit",
     "grade",
@@ -40,7 +41,7 @@ TAKES_PROGRAM_ARGUMENTS = (*TAKES_NVCC_FLAGS, "test")
 # These use a student's own files, unless they are given others.
 USE_OWN_FILES = (
     *("status", "check", "run", "profile", "show", "bench"),
-    *("hint", "debrief", "watch", "reset", "submit", "test"),
+    *("hint", "debrief", "watch", "reset", "update", "submit", "test"),
 )
 
 

@@ -6,10 +6,12 @@ are always of one release. Anywhere else, it runs the tree that came with the pa
 
 import importlib.util
 import os
+import runpy
 import sys
 from pathlib import Path
 
 BROKEN_SETUP = 3
+UNFINISHED_UPDATE = ".workbook/swap/finish.py"
 
 
 def main() -> int:
@@ -22,6 +24,8 @@ def main() -> int:
             f"the workbook in {copy} belongs to another user. "
             f"If you trust it, run {copy / 'workbook'} instead"
         )
+    if copy is not None and os.access(copy / UNFINISHED_UPDATE, os.R_OK):
+        runpy.run_path(str(copy / UNFINISHED_UPDATE), run_name="__main__")
     sys.path.insert(0, str((copy or _installed_tree()) / "common"))
 
     from workbook.bootstrap import launch

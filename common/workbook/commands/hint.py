@@ -19,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     lab = find_lab(arguments.lab)
+    if not any(stage.hints for stage in lab.stages):
+        out.print(f"Lab {lab.number} comes without hints, so that the work is all your own.")
+        out.print(f"Its page has what you need: {short(lab.page)}")
+        out.print(f"To see what to mend first: {command_line('check', lab.short_number)}")
+        return PASSED
     if arguments.stage is None and not progress.load().is_current(lab):
         check(pipeline.Job(lab, short(lab.folder), arguments.backend))
 
@@ -35,7 +40,9 @@ def main(arguments: argparse.Namespace) -> int:
     for number, hint in enumerate(stage.hints[:shown], start=1):
         text = textwrap.fill(f"Hint {number} of {len(stage.hints)}: {hint}", min(out.width, 100))
         out.print(f"{text}\n", style=None if number == shown else "dim")
-    if shown < len(stage.hints):
+    if not stage.hints:
+        out.print(f"This stage has no hints. The idea is explained in {short(lab.page)}.")
+    elif shown < len(stage.hints):
         stage_option = [] if asked is None else ["--stage", asked]
         out.print(f"For a stronger one: {command_line('hint', lab.short_number, *stage_option)}")
     else:

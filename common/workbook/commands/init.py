@@ -24,7 +24,7 @@ def main(arguments: argparse.Namespace) -> int:
     _check_destination(folder)
     labs = all_labs()
     with_solutions = not arguments.no_solutions and all(lab.solution.is_dir() for lab in labs)
-    sources = copies.contents(labs, with_solutions)
+    sources = copies.files(labs, with_solutions)
     kept = copies.copy_workbook(folder, labs, with_solutions)
 
     written = f"Wrote {len(sources) - len(kept)} files to {folder}"
@@ -54,15 +54,15 @@ def _is_ours(folder: Path, names: list[str]) -> bool:
     return filecmp.cmpfiles(folder, ROOT, names, shallow=False)[0] == names
 
 
-def _warn_of_differences(folder: Path, given: dict[Path, Path]) -> None:
+def _warn_of_differences(folder: Path, given: dict[Path, bytes]) -> None:
     names = sorted(
         str(name)
-        for name, source in given.items()
-        if not (folder / name).is_file() or not filecmp.cmp(folder / name, source, shallow=False)
+        for name, data in given.items()
+        if not (folder / name).is_file() or (folder / name).read_bytes() != data
     )
     if names:
         more = ", ..." if len(names) > MOST_NAMES_SHOWN else ""
         print_diagnostics(
             f"warning: these differ from this release's: {', '.join(names[:MOST_NAMES_SHOWN])}"
-            f"{more}. To update, init a new folder and copy your labs' files into it."
+            f"{more}. docs/install.md says how to update a copy."
         )

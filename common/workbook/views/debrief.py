@@ -40,7 +40,8 @@ def show_what_is_left(lab: Lab, left: dict[Stage, str]) -> None:
     for stage, status in left.items():
         out.print(f"  {status:<11}  {stage.number}  {stage.name}")
     out.print(f"\nNext:  {command_line('check', lab.short_number)}")
-    out.print(f"Stuck? {command_line('hint', lab.short_number)}")
+    if any(stage.hints for stage in left):
+        out.print(f"Stuck? {command_line('hint', lab.short_number)}")
 
 
 def show(lab: Lab, debrief: Debrief, own: OwnAnswers | None, figures: Figures) -> None:

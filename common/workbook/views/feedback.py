@@ -111,7 +111,8 @@ def _show_failure(
     if result.symptoms_only and symptoms.is_withheld(failure):
         _show_way_to_the_cause(result, stage, failure["shape"])
     out.print(f"Again: {command_line(*again)}")
-    out.print(f"Stuck? {command_line('hint', lab.short_number)}")
+    if stage.stage.hints:
+        out.print(f"Stuck? {command_line('hint', lab.short_number)}")
 
 
 def _show_way_to_the_cause(result: LabResult, stage: StageResult, case: str) -> None:
