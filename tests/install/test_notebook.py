@@ -4,12 +4,13 @@ import base64
 import json
 import os
 import re
+from dataclasses import replace
 
 import pytest
 
 from install.installing import build_wheel, new_venv, run
 from support import LAST_QUICK_LAB
-from workbook.model import excerpts, labs
+from workbook.model import excerpts
 from workbook.model.labs import all_labs, find_lab
 from workbook.notebook import magics, write
 
@@ -19,8 +20,9 @@ def without_heading(path):
 
 
 def test_a_cell_keeps_its_line_numbers_and_loses_no_work_done_elsewhere(student, monkeypatch):
-    monkeypatch.setattr(labs, "ROOT", student.root)
-    path, saved = find_lab("4").folder / "matmul.cu", find_lab("4").folder / "saved"
+    lab = replace(find_lab("4"), root=student.root)
+    monkeypatch.setattr(magics, "find_lab", lambda _: lab)
+    path, saved = lab.folder / "matmul.cu", lab.folder / "saved"
     magics.file_of("4 matmul.cu", "first try\n")
     magics.file_of("4 matmul.cu", "line two\n")
     assert path.read_text().splitlines()[1:] == ["line two"]

@@ -25,6 +25,7 @@ def copy_of(root, labs):
 def add_lab(root, name, setting="", title="Mine"):
     for folder in ("labs", "solutions"):
         shutil.copytree(TILING.folder.parents[1] / folder / TILING.name, root / folder / name)
+    shutil.copy(TILING.checks, root / "tests/grading/labs" / f"{name}.cpp")
     manifest = root / "labs" / name / "lab.toml"
     text = re.sub(r"(?m)^title = .*", f'title = "{title}"\n{setting}', manifest.read_text())
     written(root, {f"labs/{name}/lab.toml": text, f"docs/labs/{name}.md": "# Mine"})
