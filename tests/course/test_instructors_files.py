@@ -1,100 +1,12 @@
-"""The course's TOML file, manual scores, and the gradebooks of Canvas and Moodle."""
+"""The course's TOML file, and the cells of tables."""
 
 import re
+from datetime import datetime
 
 import pytest
 
-from course.classes import LAB
 from workbook.base.errors import UsageError
-from workbook.course import gradebooks, manual, settings, tables
-from workbook.course.manual import Manual
-from workbook.course.students import Student
-
-CANVAS = """\
-Student,ID,SIS Login ID,Section,Quiz (5500),Lab 4 (5501),Current Score
-,,,,,Manual Posting,
-    Points Possible,,,,5.00,20.00,(read only)
-"Doe, Jane",4711,jdoe,A,007,{jane},=1+1
-"Müller, Zoë",4712,zm,A,4.50,EX,
-"Roe, Rick",4713,rr,A,,3.00,
-"Student, Test",4799,,A,,,
-"""
-MOODLE = """\
-Identifier,Full name,Status,Grade,Maximum grade,Grade can be changed,Feedback comments
-Participant 11,Jane Doe,Submitted for grading - 2 hours late,{jane},10.00,Yes,"Two
-lines"
-Participant 12,Zoë Müller,Submitted for grading,,10.00,No,
-Participant 13,Rick Roe,No submission,,10.00,Yes,
-"""
-
-
-def in_german_excel(text):
-    text = re.sub(r'"([^"]*)"|,', lambda found: found[1] or ";", text)
-    return "\ufeff" + re.sub(r"(\d)\.(\d)", r"\1,\2", text).replace("\n", "\r\n")
-
-
-SAVINGS = {
-    "as exported": str.encode,
-    "semicolons": lambda text: in_german_excel(text).encode(),
-    "windows-1252": lambda text: text.encode("cp1252"),
-    "in French": lambda text: text.replace("Points Possible", "Points possibles").encode(),
-    "under a title": lambda text: f"My course\n\n{text}\n".encode(),
-}
-
-
-def opened(tmp_path, data, column=None):
-    (tmp_path / "book.csv").write_bytes(data)
-    return gradebooks.read(tmp_path / "book.csv", column)
-
-
-@pytest.mark.parametrize("saving", SAVINGS)
-def test_only_the_grades_of_a_canvas_gradebook_change(tmp_path, saving):
-    save = SAVINGS[saving]
-    book = opened(tmp_path, save(CANVAS.format(jane="")), "lab 4")
-    handed_in = [Student("doejane", "4711", "Canvas"), Student("zm"), Student("x", "9", "Canvas")]
-    jane, zoe, stranger, rick = book.enrol(handed_in)
-    notices = book.fill({jane.key: 7.25, zoe.key: 10, stranger.key: 10}, 10)
-    assert book.table.to_bytes() == save(CANVAS.format(jane="14.50"))
-    assert (jane.label, rick.label, rick.id) == ("Doe, Jane", "Roe, Rick", "4713")
-    assert stranger.review == ["no rows of the gradebook match"]
-    assert "maximum of 20" in notices[0] and "is EX" in notices[1]
-
-
-def test_a_moodle_worksheet_gives_lateness_and_keeps_locked_grades(tmp_path):
-    book = opened(tmp_path, MOODLE.format(jane="1.00").encode("utf-8-sig"))
-    names = {"11": "Jane Doe", "12": "Zoë Müller", "13": "Team Red"}
-    jane, zoe, team, rick = book.enrol([Student(name, id, "Moodle") for id, name in names.items()])
-    notices = book.fill({jane.key: 5, zoe.key: 10, team.key: 10}, 10)
-    assert book.table.to_bytes() == MOODLE.format(jane="5.00").encode("utf-8-sig")
-    assert (jane.late, zoe.late, rick.label) == (True, False, "Rick Roe")
-    assert team.review and "Jane Doe (1.00)" in notices[-1]
-
-
-def test_a_translated_worksheet_needs_its_column_named(tmp_path):
-    sheet = 'ID,Name,Status,Bewertung,Bestwertung\nTeilnehmer/in11,Jane Doe,,{},"20,00"\n'
-    with pytest.raises(UsageError, match=r"(?s)--column.*Bewertung"):
-        opened(tmp_path, sheet.format("").encode())
-    book = opened(tmp_path, sheet.format("").encode(), "Bewertung")
-    (jane,) = book.enrol([Student("Jane Doe", "11", "Moodle")])
-    book.fill({jane.key: 5}, 10)
-    assert book.table.to_bytes().decode() == sheet.format('"10,00"')
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        (CANVAS.encode(), r"(?s)--column.*Quiz \(5500\).*Lab 4"),
-        (CANVAS.encode("utf-16"), "UTF-16"),
-        (b"a,b\n1,2\n", "no header row"),
-        (b"", "no header row"),
-        (MOODLE.replace("10.00,No", "Good,No").encode(), "line 4.*'Good'"),
-        (MOODLE.replace('lines"', "lines").encode(), "line 2.*quot"),
-    ],
-    ids=["two assignments", "utf-16", "another table", "empty", "a scale", "an open quote"],
-)
-def test_a_gradebook_that_cannot_be_used_names_the_cause(tmp_path, data, cause):
-    with pytest.raises(UsageError, match=cause):
-        opened(tmp_path, data)
+from workbook.course import dates, settings, tables
 
 
 def test_a_number_is_read_in_any_format_that_a_cell_may_have():
@@ -145,6 +57,14 @@ def test_the_course_file_sets_points_limits_and_speed(tmp_path):
         ("format = 2", "format: must be 1"),
         ("\npoints 3", "line 2"),
         ("", "name the labs"),
+        ("labs.4.questions = [1, 2]", "labs.4.questions: has 2 numbers for 5 questions"),
+        ("labs.4.questions = 5", "labs.4.questions: must be a list of points"),
+        ("[[labs.4.questions]]\ntext = 'Why?'", "labs.4.questions 1, points: is missing"),
+        ("due = '2/5/2027'", "due: '2/5/2027' may be 5 February or 2 May"),
+        ("due = 23:59:00", "due: '23:59:00' is no date"),
+        ("timezone = 'Central'", "timezone: 'Central' is unknown"),
+        ("late.percent_per_day = 0.1", "a tenth is written as 10"),
+        ("late = { percent_per_day = 5, points_per_day = 1 }", "not both"),
     ],
 )
 def test_a_mistake_in_the_course_file_names_the_key(tmp_path, text, message):
@@ -152,34 +72,41 @@ def test_a_mistake_in_the_course_file_names_the_key(tmp_path, text, message):
         course_from(tmp_path, text)
 
 
-CLASS = [Student("Jane Doe", "11"), Student("Jane Doe", "12"), Student("=Zoë")]
-
-
-def manual_from(tmp_path, text):
-    (tmp_path / "manual.csv").write_text(text, encoding="utf-8")
-    return manual.read(tmp_path / "manual.csv", settings.load(None, ["4"]), CLASS)
-
-
-def test_manual_scores_are_read_as_a_spreadsheet_saves_them(tmp_path):
-    text = "\ufeffStudent;Lab;Score;Adjust;Note;\r\n12;04; 8,5 ;;Fine;\r\n;;;;\r\n'=ZOË;;;-1\r\n"
-    assert manual_from(tmp_path, text) == {
-        (CLASS[1].key, LAB): Manual(8.5, 0, "Fine"),
-        (CLASS[2].key, LAB): Manual(None, -1, ""),
-    }
+def test_questions_add_their_points_and_may_be_private(tmp_path):
+    text = """
+        labs.4 = { questions = [2, 0, 1.5, 0, 0], prediction = 1 }
+        labs.5.questions = [{ text = "Why?", answer = "Because.", points = 4 }]
+    """
+    course = course_from(tmp_path, text)
+    four, five = course.assignments
+    assert [(it.label, it.points) for it in four.marked_questions] == [
+        *(("prediction", 1), ("1", 2), ("3", 1.5))
+    ]
+    assert "each barrier in turn" in four.questions[1].text and four.questions[1].answer
+    assert (four.max_score, four.has_private_questions) == (14.5, False)
+    assert (five.max_score, five.has_private_questions) == (14, True)
+    assert [(it.text, it.answer) for it in five.questions] == [("Why?", "Because.")]
+    assert course.code_only().max_score == 20
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"),
+    "due",
     [
-        ("Jane Doe,4,8", "line 2: 'Jane Doe' may be"),
-        ("Nobody,4,8", "line 2: there is no student"),
-        ("11,4,11", "line 2: score must be a number from 0 to 10"),
-        ("11,4,8,5", "line 2: give a score or an adjustment"),
-        ("11,4,8,,a, b", "line 2: it has too many cells"),
-        ("11,5,8", "line 2: lab 05 is not among"),
-        ("11,4,8\n11,4,9", "line 3: Jane Doe already has a row"),
+        *("2027-02-05", "2027-02-05 23:59:00", "2027-02-05T23:59:59", "2027-02-06T05:59:00Z"),
+        *('"2027-02-05 23:59"', '"5 Feb 2027"', '"Friday, February 5, 2027 11:59 PM"'),
     ],
 )
-def test_a_mistake_in_the_manual_scores_names_the_line(tmp_path, rows, message):
-    with pytest.raises(UsageError, match=message):
-        manual_from(tmp_path, f"student,lab,score,adjust,note\n{rows}\n")
+def test_a_due_date_is_the_same_however_it_is_written(tmp_path, due):
+    course = course_from(tmp_path, f'timezone = "America/Chicago"\ndue = {due}', ["4"])
+    assert course.assignments[0].due == datetime(2027, 2, 5, 23, 59)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Freitag, 15. Januar 2027, 21:05", "vendredi 15 janvier 2027, 21:05", "15.01.2027 21:05"),
+        *("1/15/27 9:05 PM", "15/01/2027 21:05:30", "2027/01/15 21:05", "15-Jan-27 21:05"),
+    ],
+)
+def test_a_date_is_read_as_sites_and_spreadsheets_spell_it(text):
+    assert dates.parse(text, None) == datetime(2027, 1, 15, 21, 5)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from course.classes import LAB, RIGHT, STARTER, written, zipped
 from workbook.base.errors import UsageError
-from workbook.course import archives, selection, students
+from workbook.course import archives, downloads, selection, students
 from workbook.model.labs import find_lab
 
 OTHER = "// other work"
@@ -182,9 +182,9 @@ def test_unreadable_answers_do_not_hold_up_the_code(tmp_path):
 
 
 def roll(path, site_ids=()):
-    with students.opened(path, site_ids, ()) as download:
+    with downloads.opened(path, site_ids, ()) as download:
         found = {
-            (s.name, s.id, s.late): selection.select(s.entries(), [LAB])[LAB].status
+            (s.name, s.id, s.late): selection.select(s.attempts[-1].entries(), [LAB])[LAB].status
             for s in download.students
         }
     return found, download.strays

@@ -15,16 +15,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "submissions",
         type=Path,
         metavar="SUBMISSIONS",
-        help="a folder with a subfolder or zip for each student, or a Canvas or Moodle download",
+        help="a folder with a subfolder or zip for each student, or a course site's download",
     )
     options.add_course(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
     parser.add_argument(
-        "--gradebook", type=Path, metavar="FILE.csv", help="Canvas's or Moodle's, to fill in a copy"
+        "--gradebook", type=Path, metavar="FILE.csv", help="the site's export, to fill in a copy"
     )
     parser.add_argument("--column", metavar="NAME", help="the gradebook's column for the grades")
     parser.add_argument(
-        "--again", nargs="+", default=[], metavar="STUDENT", help="grade these students afresh"
+        "--comments", metavar="NAME", help="its column for feedback, if not English"
+    )
+    parser.add_argument(
+        "--roster", type=Path, metavar="FILE.csv", help="whose each repository is, and the groups"
+    )
+    parser.add_argument(
+        "--again",
+        nargs="+",
+        default=[],
+        metavar="STUDENT",
+        help="grade these afresh, and take your own marks to be about their latest work",
     )
     cores = min(MOST_JOBS, len(os.sched_getaffinity(0)))
     parser.add_argument(
@@ -52,8 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     from workbook.course import whole_class  # Here, so that the students' commands start fast.
 
-    if arguments.column and not arguments.gradebook:
-        raise UsageError("--column goes with --gradebook")
+    if (arguments.column or arguments.comments) and not arguments.gradebook:
+        raise UsageError("--column and --comments go with --gradebook")
     if arguments.sbatch and not arguments.slurm:
         raise UsageError("--sbatch goes with --slurm")
     return whole_class.grade(arguments)

@@ -56,7 +56,7 @@ def main(arguments: argparse.Namespace) -> int:
 def _files_of(lab: Lab, attached: list[Path]) -> dict[str, bytes]:
     """Chosen and vetted as the class's grader will do it."""
     # Here, so that the other commands start fast.
-    from workbook.course import archives, attachments, selection
+    from workbook.course import archives, attachments, selection, statuses
 
     for path in attached:
         if not path.is_file() or not attachments.is_one(path.name):
@@ -68,7 +68,7 @@ def _files_of(lab: Lab, attached: list[Path]) -> dict[str, bytes]:
     # A student's file may be a link to their work elsewhere.
     entries = (archives.Entry((lab.name, p.name), 0, archives.opener(p)) for p in own)
     work = selection.select(entries, [lab])[lab]
-    if work.status == selection.NOT_GRADED or work.answers_problem:
+    if work.status == statuses.NOT_GRADED or work.answers_problem:
         raise WorkbookError(work.reason or work.answers_problem)
     for name in lab.files:
         if name not in work.files:

@@ -1,6 +1,5 @@
 """Tells an instructor whose scores a later run has changed, as a new release or nvcc may."""
 
-import json
 from datetime import date
 
 from workbook.base.files import write_whole
@@ -39,18 +38,15 @@ def report(results: Store, marks: list[Mark]) -> list[str]:
 
 def _earlier_scores(results: Store) -> dict[tuple[str, str], float | None]:
     """Of work that was handed in: a late submission is no change of its score."""
-    try:
-        students = json.loads((results.folder / "grades.json").read_bytes())["students"]
-        return {
-            (student["key"], lab["lab"]): lab["score"]
-            for student in students
-            for lab in student["labs"]
-            if lab["status"] != "missing"
-        }
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return {}
+    return {
+        (student["key"], lab["lab"]): lab["score"]
+        for student in results.earlier_students()
+        for lab in student["labs"]
+        if lab["status"] != "missing"
+    }
 
 
 def _why(lab: LabMark) -> str:
     failure = lab.first_failure
-    return lab.reason or (f"{failure['kind']}: {failure['message']}" if failure else "")
+    waiting = lab.status if lab.score is None else ""
+    return lab.reason or waiting or (f"{failure['kind']}: {failure['message']}" if failure else "")

@@ -23,10 +23,11 @@ from workbook.course import (
 from workbook.course.grader import Grader
 from workbook.course.gradescope_results import Outcome
 from workbook.course.marks import LabMark, mark_lab
+from workbook.course.pages import TEMPLATES
 from workbook.course.records import ungraded
 from workbook.course.sandbox import Sandbox
-from workbook.course.selection import GRADED
 from workbook.course.settings import Assignment, Course, Limits
+from workbook.course.statuses import GRADED
 from workbook.model import copies
 from workbook.model.labs import (
     HIDDEN_CHECKS,
@@ -62,7 +63,7 @@ def write_autograder(
         sources |= _secrets_of(lab)
     files = {f"workbook/{name}": source.read_bytes() for name, source in sources.items()}
     for name in ("setup.sh", "run_autograder"):
-        script = reports.TEMPLATES.get_template(name).render(seconds=60 * minutes - SPARE_SECONDS)
+        script = TEMPLATES.get_template(name).render(seconds=60 * minutes - SPARE_SECONDS)
         files[name] = script.encode()
     # Not the course file itself, which may hold private questions and their answers.
     facts = {

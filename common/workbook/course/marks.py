@@ -3,10 +3,15 @@
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from workbook.course import causes, statuses
+from workbook.course.causes import Cause
+from workbook.course.lateness import Lateness
 from workbook.course.manual import Manual
+from workbook.course.questions import Question
 from workbook.course.records import Record, Speed, ungraded
-from workbook.course.selection import AMBIGUOUS, GRADED, MISSING, NOT_GRADED, NOTHING, Work
+from workbook.course.selection import NOTHING, Work
 from workbook.course.settings import Assignment, SpeedTarget
+from workbook.course.statuses import EXCUSED, GRADED, MISSING, NOT_GRADED
 from workbook.course.students import Student
 from workbook.model import symptoms
 from workbook.model.labs import Lab
@@ -43,6 +48,15 @@ class StageMark:
     gpu_failure: Failure | None = None
     remark: str = ""
     summary: Summary | None = None  # Of `failure`, which is dropped once the feedback is written.
+    cause: Cause | None = None
+
+
+@dataclass(frozen=True)
+class QuestionMark:
+    question: Question
+    points: float | None  # None until it is marked.
+    comment: str = ""
+    is_blank: bool = False  # It has no answer, and so needs no mark.
 
 
 @dataclass
@@ -58,31 +72,64 @@ class LabMark:
     answers_problem: str = ""
     manual: Manual | None = None
     review: list[str] = field(default_factory=list)
+    attachments: list[str] = field(default_factory=list)
+    isolation: str = ""
+    workbook: str | None = None  # The version that judged the code.
+    # The parts of the score.
+    code: float | None = None
+    written: list[QuestionMark] = field(default_factory=list)
+    lateness: Lateness | None = None
+    penalty: float = 0
+
+    @property
+    def first_failed(self) -> StageMark | None:
+        return next((stage for stage in self.stages if stage.status == "failed"), None)
 
     @property
     def first_failure(self) -> Summary | None:
-        failed = (stage.summary for stage in self.stages if stage.status == "failed")
-        return next(failed, None)
+        return self.first_failed.summary if self.first_failed else None
+
+    @property
+    def written_points(self) -> float:
+        return sum(mark.question.points for mark in self.written)
+
+    @property
+    def code_points(self) -> float:
+        return self.max_score - self.written_points
+
+    @property
+    def written_score(self) -> float | None:
+        given = [mark.points for mark in self.written if mark.points is not None]
+        return sum(given) if len(given) == len(self.written) else None
 
 
 @dataclass
 class Mark:
     student: Student
     labs: list[LabMark]
+    is_shared: bool = False  # A group's, which all its members see.
+
+    @property
+    def counted(self) -> list[LabMark]:
+        return [lab for lab in self.labs if lab.status != EXCUSED] or self.labs
+
+    @property
+    def is_late(self) -> bool:
+        judged = [lab.lateness.is_late for lab in self.labs if lab.lateness]
+        return any(judged) if judged else self.student.late
 
     @property
     def status(self) -> str:
-        statuses = {lab.status for lab in self.labs}
-        return next(s for s in (AMBIGUOUS, NOT_GRADED, GRADED, MISSING) if s in statuses)
+        return min((lab.status for lab in self.labs), key=statuses.IN_ORDER.index)
 
     @property
     def score(self) -> float | None:
-        scores = [lab.score for lab in self.labs if lab.score is not None]
-        return round(sum(scores), 2) if len(scores) == len(self.labs) else None
+        scores = [lab.score for lab in self.counted if lab.score is not None]
+        return round(sum(scores), 2) if len(scores) == len(self.counted) else None
 
     @property
     def max_score(self) -> float:
-        return round(sum(lab.max_score for lab in self.labs), 2)
+        return round(sum(lab.max_score for lab in self.counted), 2)
 
     @property
     def notes(self) -> list[str]:
@@ -105,28 +152,22 @@ def in_need_of_a_look(marks: list[Mark]) -> list[Mark]:
     return sorted(flagged, key=lambda mark: mark.score is not None)
 
 
-def mark_lab(
-    assignment: Assignment, work: Work, record: Record | None, manual: Manual | None = None
-) -> LabMark:
+def mark_lab(assignment: Assignment, work: Work, record: Record | None) -> LabMark:
+    """For the code alone."""
     mark = LabMark(
         assignment.lab, work.status, None, assignment.max_score, work.reason, work.origins
     )
-    mark.answers_problem = work.answers_problem
+    mark.answers_problem, mark.attachments = work.answers_problem, [*work.attachments]
     mark.review += filter(None, [work.answers_problem])
     if work.status == MISSING:
         mark.score = 0
     elif work.status == GRADED:
         _add_verdicts(mark, assignment, record or ungraded("it was not reached"))
-    if manual:
-        mark.manual = manual
-        if manual.score is not None:
-            mark.status, mark.score, mark.reason, mark.review = GRADED, manual.score, "", []
-        elif mark.score is not None and manual.adjust:
-            mark.status, mark.score = GRADED, max(0, mark.score + manual.adjust)
     return mark
 
 
 def _add_verdicts(mark: LabMark, assignment: Assignment, record: Record) -> None:
+    mark.isolation, mark.workbook = record.get("isolation", ""), record.get("workbook")
     if result := record["result"]:
         pairs = zip(result["stages"], assignment.points, strict=True)
         mark.stages = [_stage_mark(stage, points) for stage, points in pairs]
@@ -167,6 +208,7 @@ def _stage_mark(stage: StageJson, points: float) -> StageMark:
         stage["gpu"]["failure"] if stage["gpu"] else None,
         stage["reason"],
         _summary(stage["failure"]) if stage["failure"] else None,
+        causes.of(stage["failure"]) if stage["failure"] else None,
     )
 
 

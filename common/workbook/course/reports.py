@@ -1,47 +1,24 @@
-"""Writes the grades as CSV, JSON and JUnit XML, the class report, and each student's feedback."""
+"""Writes the grades as CSV, JSON and JUnit XML, and the class report."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
-
-import jinja2
 
 from workbook.base.files import write_whole
-from workbook.base.text import printable
 from workbook.base.untyped import Json
 from workbook.course import store, tables
+from workbook.course.causes import Cause
 from workbook.course.marks import LabMark, Mark, StageMark, in_need_of_a_look
+from workbook.course.pages import TEMPLATES
 from workbook.course.settings import Course
 from workbook.course.store import Store
-
-
-def _as_shown(value: object) -> object:
-    """Scores get two decimals at most. XML forbids control characters even when escaped."""
-    if isinstance(value, float):
-        return tables.figure(value)
-    if type(value) is str:
-        return printable(value.replace("\r\n", "\n"), also="\N{NO-BREAK SPACE}")
-    return value
-
-
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=jinja2.select_autoescape(("html", "xml")),
-    finalize=_as_shown,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
 
 
 @dataclass
 class Mistake:
     lab: str
-    kind: str
-    check: str
+    cause: Cause
     example: str
     marks: list[Mark] = field(default_factory=list)
 
@@ -50,34 +27,42 @@ def describe_nvcc(version: str | None) -> str:
     return f"nvcc {version} has seen the code." if version else "nvcc has not seen the code."
 
 
-def write_feedback(results: Store, mark: Mark) -> None:
-    """Then drops the long texts, so that a class of any size takes little memory."""
-    key = mark.student.key
-    answers = {lab.lab: results.answers(key, lab.lab) for lab in mark.labs}
-    page = TEMPLATES.get_template("feedback.html").generate(mark=mark, answers=answers)
-    write_whole(results.folder / "feedback" / f"{key}.html", page)
-    for stage in (stage for lab in mark.labs for stage in lab.stages):
-        stage.passed_checks, stage.failure, stage.gpu_failure = [], None, None
-
-
 def grades_csv(course: Course, marks: list[Mark]) -> str:
     header = ["student", "id", "status", "score", "max_score", "late"]
     header += [*(lab.name for lab in course.labs), "feedback", "notes"]
+    parts = _parts_of_a_score(course)
     rows = (
         [
             *(mark.student.label, mark.student.id, mark.status, mark.score, mark.max_score),
-            "late" if mark.student.late else "",
+            "late" if mark.is_late else "",
             *(lab.score for lab in mark.labs),
             f"feedback/{mark.student.key}.html",
             " | ".join(mark.notes),
+            *(_total([part(lab) for lab in mark.counted]) for part in parts.values()),
         ]
         for mark in marks
     )
-    return tables.to_csv([header, *rows])
+    return tables.to_csv([[*header, *parts], *rows])
 
 
-def write_class(results: Store, course: Course, marks: list[Mark], facts: Json) -> None:
-    """`facts` are the seed, the isolation, nvcc's version and the notices."""
+def _parts_of_a_score(course: Course) -> dict[str, Callable[[LabMark], float | None]]:
+    """The further columns that this course has a use for."""
+    parts: dict[str, Callable[[LabMark], float | None]] = {}
+    if any(assignment.marked_questions for assignment in course.assignments):
+        parts |= {"code": lambda lab: lab.code, "written": lambda lab: lab.written_score}
+    if any(course.late.cost_of_a_day(assignment.max_score) for assignment in course.assignments):
+        parts |= {"late_penalty": lambda lab: None if lab.score is None else lab.penalty}
+    return parts
+
+
+def _total(figures: list[float | None]) -> float | None:
+    return None if None in figures else sum(filter(None, figures))
+
+
+def write_class(
+    results: Store, course: Course, marks: list[Mark], facts: Json, links: list[tuple[str, str]]
+) -> None:
+    """`facts` go at the top of grades.json. `links` are the titles and names of further pages."""
     everything = {"format": store.FORMAT, **facts, "labs": [lab.name for lab in course.labs]}
     everything["students"] = [_student_json(mark) for mark in marks]
     write_whole(results.folder / "grades.json", json.JSONEncoder(indent=1).iterencode(everything))
@@ -89,6 +74,7 @@ def write_class(results: Store, course: Course, marks: list[Mark], facts: Json) 
         stages=list(_stage_counts(marks)),
         mistakes=_mistakes(marks),
         nvcc_sentence=describe_nvcc(facts["nvcc"]),
+        links=links,
         **facts,
     )
     write_whole(results.folder / "report.html", page)
@@ -104,7 +90,8 @@ def _student_json(mark: Mark) -> Json:
         "status": mark.status,
         "score": mark.score,
         "max_score": mark.max_score,
-        "late": mark.student.late,
+        "late": mark.is_late,
+        "group": mark.student.group.label if mark.student.group else None,
         "notes": mark.notes,
         "labs": [_lab_json(lab) for lab in mark.labs],
     }
@@ -120,6 +107,17 @@ def _lab_json(mark: LabMark) -> Json:
         "files": mark.origins,
         "manual": asdict(mark.manual) if mark.manual else None,
         "stages": [_stage_json(stage) for stage in mark.stages],
+        "workbook": mark.workbook,
+        "code": mark.code,
+        "written": [
+            {"question": it.question.label, "score": it.points, "max_score": it.question.points}
+            | {"comment": it.comment}
+            for it in mark.written
+        ],
+        "attachments": mark.attachments,
+        "handed_in": (mark.lateness and mark.lateness.handed_in) or None,
+        "days_late": mark.lateness.days if mark.lateness else 0,
+        "late_penalty": mark.penalty,
     }
 
 
@@ -145,11 +143,10 @@ def _stage_counts(marks: list[Mark]) -> Iterator[tuple[str, str, Counter[str]]]:
 
 def _mistakes(marks: list[Mark]) -> list[Mistake]:
     """Each student's first in each lab, the commonest first."""
-    found: dict[tuple[str, str, str], Mistake] = {}
+    found: dict[tuple[str, Cause], Mistake] = {}
     for mark in marks:
         for lab in mark.labs:
-            if failure := lab.first_failure:
-                check = "" if failure["kind"] == "compile-error" else failure["check"]
-                key = (lab.lab.name, failure["kind"], check)
-                found.setdefault(key, Mistake(*key, failure["message"])).marks.append(mark)
+            if (stage := lab.first_failed) and stage.cause and stage.summary:
+                key = (lab.lab.name, stage.cause)
+                found.setdefault(key, Mistake(*key, stage.summary["message"])).marks.append(mark)
     return sorted(found.values(), key=lambda mistake: -len(mistake.marks))

@@ -9,9 +9,8 @@ from pathlib import PurePath
 
 from workbook.course import archives, attachments
 from workbook.course.archives import Entry, RefusedError, Unpacker
+from workbook.course.statuses import AMBIGUOUS, GRADED, MISSING, NOT_GRADED
 from workbook.model.labs import Lab, all_labs
-
-GRADED, MISSING, AMBIGUOUS, NOT_GRADED = "graded", "missing", "ambiguous", "not graded"
 
 NOTHING = "nothing was handed in"
 
@@ -38,6 +37,7 @@ class Work:
     attachments: dict[str, bytes] = field(default_factory=dict)  # Under names that are safe.
     unread: list[str] = field(default_factory=list)  # Documents that may hold answers.
     trace: str = ""  # If there are no files: it changes with whatever may be the code.
+    is_opened: bool = True  # If not, it may hold anything.
 
     @property
     def has_lost_letters(self) -> bool:
@@ -93,7 +93,11 @@ def select(entries: Iterable[Entry], labs: Sequence[Lab]) -> dict[Lab, Work]:
         reason = f"the submission cannot be read: {error}"
     else:
         return {lab: submission.work_for(lab) for lab in labs}
-    return {lab: Work(status=NOT_GRADED, reason=reason, trace=digest(sizes)) for lab in labs}
+    return {lab: unopened(reason, digest(sizes)) for lab in labs}
+
+
+def unopened(reason: str, trace: str = "") -> Work:
+    return Work(status=NOT_GRADED, reason=reason, trace=trace, is_opened=False)
 
 
 def digest(facts: object) -> str:
@@ -185,6 +189,7 @@ class _Submission:
 
     def work_for(self, lab: Lab) -> Work:
         work = self._code(lab)
+        work.is_opened = not self.unreadable
         if not work.files and work.reason != NOTHING:
             named = [found.data for file in lab.files for found in self._named(file)]
             work.trace = digest((sorted(named), sorted(self.traces)))

@@ -17,7 +17,7 @@ from workbook.base.errors import SetupError
 from workbook.base.files import write_whole
 from workbook.base.paths import ROOT
 from workbook.base.untyped import Json
-from workbook.course.reports import TEMPLATES
+from workbook.course.pages import TEMPLATES
 from workbook.course.similar_formats import FORMAT, SOLUTION, Comparison, Job
 from workbook.course.store import Store
 from workbook.model.labs import INSTRUCTORS_NUMBERS, Lab

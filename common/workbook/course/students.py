@@ -1,160 +1,176 @@
-"""Sorts a download into students: one folder or zip each, or as Canvas and Moodle name things."""
+"""The people of a class, what each handed in, and the names that they go by."""
 
 import hashlib
 import re
-import zipfile
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
 from itertools import chain
-from pathlib import Path
 
-from workbook.base.errors import UsageError
 from workbook.course import archives
 from workbook.course.archives import Entry
-from workbook.course.selection import lab_named_by
 
-MOODLE = re.compile(r"(.*?)_(\d+)_assignsubmission_(?:file|onlinetext|comments)_?(.*)")
-CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:\d+_)?(.+)")
-CANVAS_FROM_ID = re.compile(r"(?=_(LATE_)?(\d+)_(?:\d+_(.+)|((?:text|link)\.html))$)")
-STUDENTS_FILE = re.compile(r"\.(cu|cu\.txt|rar|7z)$", re.IGNORECASE)
+
+@dataclass(eq=False)
+class Seat:
+    """A student's row in the gradebook, or in the roster if there is no gradebook."""
+
+    index: int
+    id: str
+    name: str
+    maximum: float | None = None
+    other_names: tuple[str, ...] = ()  # Logins, addresses and student numbers.
+    late: bool | None = None  # None where the site does not say.
+    locked: bool = False
+    handed_in: str = ""  # These two are dates, as the file spells them.
+    extension: str = ""
+    groups: tuple[str, ...] = ()  # Names of which one may be that of the student's group.
+    team: str = ""  # Their group by the roster.
+    handles: tuple[str, ...] = ()  # What the roster says that their submission is called.
+
+    @property
+    def names(self) -> set[str]:
+        """Folded: each that an instructor may type, or give the student's folder."""
+        typed = (self.id, self.name, *self.other_names)
+        return {*map(fold, (*typed, *(address.split("@")[0] for address in typed)))} - {""}
 
 
 @dataclass
-class Student:
-    name: str  # As the download has it.
-    id: str = ""  # The course site's.
-    site: str = ""  # "Canvas" or "Moodle", if the download is one of theirs.
-    late: bool = False
-    full_name: str = ""  # As the gradebook has it.
-    review: list[str] = field(default_factory=list)
+class Attempt:
+    time: datetime | None = None  # On the course's clock, where the download gives it.
     sources: list[Iterable[Entry]] = field(default_factory=list)
-
-    @property
-    def label(self) -> str:
-        return self.full_name or self.name
-
-    @property
-    def key(self) -> str:
-        """Names this student's files among the results. It is safe anywhere, and never changes."""
-        identity = f"{self.name}_{self.id}" if self.id else self.name
-        safe = re.sub(r"[^\w-]+", "_", identity).lstrip("-")[:48]
-        if safe == identity:
-            return safe
-        return f"{safe}_{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
 
     def entries(self) -> Iterator[Entry]:
         return chain.from_iterable(self.sources)
 
 
-@dataclass
-class Download:
-    students: list[Student]
-    strays: list[str]  # Files that are nobody's.
+@dataclass(eq=False)
+class Student:
+    """Or a group, as the author of its members' work."""
+
+    name: str  # As the download has it.
+    id: str = ""  # The course site's.
+    site: str = ""  # Whose download it is, if any site's.
+    late: bool = False  # By the site's word.
+    full_name: str = ""  # As the gradebook has it.
+    is_anonymous: bool = False
+    is_undated: bool = False  # The download has a time, which cannot be read.
+    file_ids: list[str] = field(default_factory=list)  # Canvas numbers each upload.
+    attempts: list[Attempt] = field(default_factory=list)  # The latest is last.
+    seat: Seat | None = None
+    group: "Student | None" = None  # The group, or the teammate, whose work counts for them.
+    review: list[str] = field(default_factory=list)
+    kept_key: str = ""  # From an earlier run.
+
+    @property
+    def label(self) -> str:
+        if self.is_anonymous:
+            return f"{self.name} {self.id}"
+        return self.full_name or self.name
+
+    @property
+    def author(self) -> "Student":
+        return self.group or self
+
+    @property
+    def key(self) -> str:
+        """Names this student's files among the results. It is safe anywhere."""
+        return self.kept_key or self.first_key
+
+    @property
+    def first_key(self) -> str:
+        has_both = self.id and (self.id != self.name or self.site != "Blackboard")
+        identity = f"{self.name}_{self.id}" if has_both else self.name
+        safe = re.sub(r"[^\w-]+", "_", identity).lstrip("-")[:48]
+        if safe == identity:
+            return safe
+        return f"{safe}_{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
+
+    @property
+    def groups_names(self) -> list[str]:
+        is_a_group = self.group and not self.group.seat
+        names = [self.author.name, self.author.key] if is_a_group else []
+        return [*names, self.seat.team if self.seat else ""]
+
+    @property
+    def own_names(self) -> set[str]:
+        return {*map(fold, (self.name, self.full_name, self.label, self.id, self.key))} - {""}
 
 
-@contextmanager
-def opened(path: Path, site_ids: Collection[str], skip: Collection[Path]) -> Iterator[Download]:
-    """`site_ids` are the gradebook's, and `skip` are the instructor's own files."""
-    if path.is_dir():
-        yield _sort(_top_of_folder(path, skip), site_ids)
-        return
-    if not path.exists():
-        raise UsageError(f"there is no {path}")
-    try:
-        archive = zipfile.ZipFile(path)
-    except archives.DAMAGE as error:
-        raise UsageError(f"{path} is neither a folder nor a whole zip file ({error})") from error
-    with archive:
-        yield _sort(_top_of_zip(archive), site_ids)
+class Directory:
+    """Finds students by any name that an instructor may type, or copy from a table."""
+
+    def __init__(self, students: Iterable[Student]) -> None:
+        self.students = list(students)
+        self.authors = [*dict.fromkeys(student.author for student in self.students)]
+        # The surest first, so that one student's login cannot hide another's id.
+        self._indexes: list[dict[str, list[Student]]] = [{}, {}, {}, {}]
+        for student in self.students:
+            seat = student.seat
+            names = student.own_names | ({*seat.names, *map(fold, seat.handles)} if seat else set())
+            kinds = ({student.key, student.label}, student.own_names, names, {*map(loose, names)})
+            for index, spellings in zip(self._indexes, kinds, strict=True):
+                for spelling in spellings - {""}:
+                    index.setdefault(spelling, []).append(student)
+
+    def all_named(self, word: str) -> list[Student]:
+        plain = word.removeprefix("'")
+        spellings = (word, fold(plain), fold(plain), loose(plain))
+        found = (index.get(it) for index, it in zip(self._indexes, spellings, strict=True))
+        return next(filter(None, found), [])
+
+    def find(self, word: str) -> Student:
+        found = self.all_named(word)
+        if not found:
+            raise ValueError(f"there is no student {word!r}")
+        if len(found) > 1:
+            keys = " or ".join(student.key for student in found[:5])
+            raise ValueError(f"{word!r} may be {keys}: give one of those")
+        return found[0]
+
+    def group_named(self, word: str) -> list[Student]:
+        """Its members."""
+        for spelt in (fold, squashed):
+            if (wanted := spelt(word.removeprefix("'"))) and (
+                found := [s for s in self.students if wanted in map(spelt, s.groups_names)]
+            ):
+                return found
+        return []
+
+    def one_or_a_group(self, word: str) -> list[Student]:
+        return (not self.all_named(word) and self.group_named(word)) or [self.find(word)]
+
+    def authors_named(self, word: str) -> list[Student]:
+        return [*dict.fromkeys(s.author for s in self.all_named(word) or self.group_named(word))]
+
+    def members(self, group: Student) -> list[Student]:
+        return [student for student in self.students if student.group is group]
 
 
-def find(students: Iterable[Student], word: str) -> Student:
-    """By name, id or key, as an instructor types it or copies it from grades.csv."""
-    wanted = fold(word.removeprefix("'"))
-    found = [s for s in students if wanted in map(fold, (s.name, s.full_name, s.id, s.key))]
-    exact = [student for student in found if word in (student.label, student.key)]
-    found = exact or found
-    if not wanted or not found:
-        raise ValueError(f"there is no student {word!r}")
-    if len(found) > 1:
-        raise ValueError(f"{word!r} may be {' or '.join(s.key for s in found)}: give one of those")
-    return found[0]
-
-
+@lru_cache(1 << 16)
 def fold(text: str) -> str:
     """For comparing names, which may be typed as the path of a student's folder."""
     return " ".join("/".join(archives.split(text)).casefold().split())
 
 
-# Something at the top of the download, and what it holds if it is a folder.
-Top = tuple[Entry, Iterable[Entry]]
+def loose(text: str) -> str:
+    """The same for a name in either order, and for an id whose zeros a spreadsheet has changed."""
+    if number := re.fullmatch(r"#?0*(\d+)(?:[.,]0+)?", text.strip()):
+        return number[1]
+    return " ".join(sorted(fold(text).replace(",", " ").split()))
 
 
-def _top_of_folder(folder: Path, skip: Collection[Path]) -> Iterator[Top]:
-    for path in sorted(folder.iterdir()):
-        if path.resolve() not in skip:
-            entry = archives.entry_at(path)
-            yield entry, archives.list_folder(path) if entry.kind == "folder" else ()
+def squashed(text: str) -> str:
+    """Without what sites drop from a name to make a file's."""
+    return re.sub(r"[\W_]+", "", fold(text))
 
 
-def _top_of_zip(archive: zipfile.ZipFile) -> Iterator[Top]:
-    entries = [e for e in archives.list_zip(archive) if e.parts and not e.is_hidden]
-    if _has_enclosing_folder(entries):
-        entries = [replace(e, parts=e.parts[1:]) for e in entries if len(e.parts) > 1]
-    for entry in entries:
-        if len(entry.parts) == 1:
-            yield entry, ()
-        else:
-            folder = replace(entry, parts=entry.parts[:1], kind="folder")
-            yield folder, [replace(entry, parts=entry.parts[1:])]
-
-
-def _has_enclosing_folder(entries: list[Entry]) -> bool:
-    """A lone folder is the class, unless it looks like one student's."""
-    tops = {entry.parts[0] for entry in entries}
-    inside = {entry.parts[1] for entry in entries if len(entry.parts) > 1}
-    if len(tops) != 1 or not inside or MOODLE.fullmatch(tops.pop()):
-        return False
-    return not any(
-        name == "labs" or lab_named_by(name) or STUDENTS_FILE.search(name)
-        for name in inside
-        if not any(site.search(name) for site in (CANVAS_FROM_ID, CANVAS_ANONYMOUS, MOODLE))
+def some(names: list[str], most: int = 10) -> str:
+    return "; ".join(names[:most]) + (
+        f"; and {len(names) - most} more" if len(names) > most else ""
     )
 
 
-def _sort(tops: Iterable[Top], site_ids: Collection[str]) -> Download:
-    students: dict[str, Student] = {}
-    strays = []
-    for top, inside in tops:
-        if top.is_hidden:
-            continue
-        owner, file = _identify(top, site_ids)
-        if owner is None:
-            strays.append(top.path)
-            continue
-        student = students.setdefault(owner.key, owner)
-        student.late |= owner.late
-        student.sources.append(inside if top.kind == "folder" else [replace(top, parts=(file,))])
-    return Download(list(students.values()), list(dict.fromkeys(strays)))
-
-
-def _identify(top: Entry, site_ids: Collection[str]) -> tuple[Student | None, str]:
-    """Whose it is, and the name that they gave the file."""
-    name = top.path
-    if ".." in top.parts:
-        return None, name
-    if moodle := MOODLE.fullmatch(name):
-        return Student(moodle[1], moodle[2], "Moodle"), moodle[3] or name
-    if top.kind == "folder":
-        return Student(name), name
-    if anonymous := CANVAS_ANONYMOUS.fullmatch(name):
-        return Student("anon", anonymous[2], "Canvas", bool(anonymous[1])), anonymous[3]
-    if readings := list(CANVAS_FROM_ID.finditer(name)):
-        # In team_1_4711_90210_matmul.cu the id is 4711: the gradebook or its length says so.
-        canvas = max(readings, key=lambda reading: (reading[2] in site_ids, len(reading[2]) > 2))
-        student = Student(name[: canvas.start()], canvas[2], "Canvas", bool(canvas[1]))
-        return student, canvas[3] or canvas[4]
-    if suffix := archives.ARCHIVE_SUFFIX.search(name) or STUDENTS_FILE.search(name):
-        return Student(name[: suffix.start()]), name
-    return Student(name) if top.kind == "link" else None, name
+def words_of(name: str) -> set[str]:
+    return {*re.findall(r"[^\W_]{2,}", fold(name))}

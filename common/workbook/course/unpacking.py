@@ -17,7 +17,7 @@ from typing import IO, NoReturn
 from workbook.base.text import describe
 from workbook.course import selection
 from workbook.course.archives import Entry
-from workbook.course.selection import NOT_GRADED, Work
+from workbook.course.selection import Work
 from workbook.course.settings import Limits
 from workbook.model.labs import Lab
 
@@ -43,7 +43,7 @@ def select(entries: Iterable[Entry], labs: Sequence[Lab], limits: Limits) -> dic
         answer = describe(error)
     if isinstance(answer, str):
         reason = f"the submission cannot be unpacked: {answer}"
-        return {lab: Work(status=NOT_GRADED, reason=reason) for lab in labs}
+        return {lab: selection.unopened(reason) for lab in labs}
     return dict(zip(labs, answer, strict=True))
 
 

@@ -1,0 +1,124 @@
+"""Takes each author's work into the store: their latest attempt, or its replacement."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from workbook.course import archives, dates, decisions, selection, unpacking
+from workbook.course.batch import Plan
+from workbook.course.selection import NOTHING, Work
+from workbook.course.statuses import MISSING
+from workbook.course.store import Store
+from workbook.course.students import Attempt, Directory, Student
+from workbook.model.labs import Lab
+
+
+@dataclass
+class Intake:
+    work: Work  # Once it is in the store, without the contents.
+    time: datetime | None = None
+    handed_in: decisions.Parts = field(default_factory=dict)  # Whatever replaces it.
+    is_empty: bool = False
+    has_writing: bool = False
+    replacement: str = ""  # Its digest.
+    fingerprint: str = ""
+    review: list[str] = field(default_factory=list)
+
+
+# By the author and the lab.
+Intakes = dict[tuple[Student, Lab], Intake]
+
+
+def take(plan: Plan, authors: list[Student]) -> Intakes:
+    intakes, results = {}, plan.results
+    for author in authors:
+        found = _latest(plan, author.attempts)
+        if (folder := results.replacement(author.key)).is_dir():
+            entries = archives.list_folder(folder, ("replacements",))
+            for lab, work in unpacking.select(
+                entries, plan.course.labs, plan.course.limits
+            ).items():
+                _replace(found[lab], work)
+        for assignment in plan.course.assignments:
+            lab = assignment.lab
+            intake = intakes[author, lab] = found[lab]
+            work = intake.work
+            results.keep_work(author.key, lab, work)
+            if work.reason == NOTHING and (kept := results.earlier_work(author.key, lab)).is_dir():
+                intake.review.append(f"an earlier download had their work, which is kept in {kept}")
+            intake.review += [selection.NOT_UTF8] if work.has_lost_letters else []
+            intake.fingerprint = plan.fingerprint(assignment, work.files)
+            intake.has_writing = work.has_writing
+            intake.is_empty = work.status == MISSING and not work.has_writing
+            names = dict.fromkeys(work.attachments, b"")
+            intake.work = replace(work, files={}, answers="", attachments=names)
+    return intakes
+
+
+def orphans(results: Store, directory: Directory) -> list[str]:
+    """Warns of each replacement that is not used, and flags whom it may be meant for."""
+    used = {student.author.key for student in directory.students}
+    warnings = []
+    for path in sorted(results.replacement("").glob("*")):
+        if archives.is_hidden(path.name) or (path.name in used and path.is_dir()):
+            continue
+        warnings.append(f"{path} is not used: a replacement is a folder that has a student's key")
+        by_id = (s for s in directory.students if s.id and s.id in path.name.split("_")[1:])
+        for student in directory.all_named(path.name) or directory.all_named(path.stem) or by_id:
+            wanted = results.replacement(student.author.key)
+            student.review.append(f"{path} is not used: if it is theirs, move it to {wanted}")
+    return warnings
+
+
+def _latest(plan: Plan, attempts: list[Attempt]) -> dict[Lab, Intake]:
+    """What the last attempt lacks altogether, code or answers, comes from the one before."""
+    labs, limits = plan.course.labs, plan.course.limits
+    works = (
+        unpacking.select(attempts[-1].entries(), labs, limits)
+        if attempts
+        else selection.select((), labs)
+    )
+    found = {
+        lab: Intake(work, attempts[-1].time if attempts else None) for lab, work in works.items()
+    }
+    for attempt in reversed(attempts[:-1]):
+        if all(it.work.status != MISSING and it.work.has_writing for it in found.values()):
+            break
+        for lab, earlier in unpacking.select(attempt.entries(), labs, limits).items():
+            _complete(found[lab], earlier, attempt.time)
+    for intake in found.values():
+        intake.handed_in = decisions.parts_of(intake.work)
+    return found
+
+
+def _complete(intake: Intake, earlier: Work, time: datetime | None) -> None:
+    work, when = intake.work, f"the attempt of {dates.shown(time)}" if time else "an earlier one"
+    takes_code = work.status == MISSING and earlier.status != MISSING
+    takes_writing = not work.has_writing and earlier.has_writing
+    if work.status == MISSING and not work.has_writing and (takes_code or takes_writing):
+        intake.time = time  # The later one has nothing that counts.
+    if takes_code:
+        intake.work = _with_writing(earlier, work)
+        intake.review.append(f"the latest attempt has no code, so that of {when} is graded")
+    if takes_writing:
+        intake.work = _with_writing(intake.work, earlier)
+        intake.review.append(f"the latest attempt has no written answers, so {when} gives them")
+
+
+def _replace(intake: Intake, replacement: Work) -> None:
+    """It stands for all of the code. The student's written answers stay, unless it has some."""
+    own = intake.work
+    intake.replacement = selection.digest(decisions.parts_of(replacement))
+    intake.work = replacement if replacement.has_writing else _with_writing(replacement, own)
+    intake.review = []
+    if replacement.status == MISSING and own.status != MISSING:
+        intake.review.append("the replacement lacks this lab, so the code handed in is not graded")
+
+
+def _with_writing(code: Work, writing: Work) -> Work:
+    return replace(
+        code,
+        answers=writing.answers,
+        answers_problem=writing.answers_problem,
+        attachments=writing.attachments,
+        unread=writing.unread,
+    )
