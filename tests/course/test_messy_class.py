@@ -82,8 +82,10 @@ def test_everyone_gets_the_right_row(workbook, tmp_path):
         assert row["max_score"] == "10"
         assert message in page, student
         assert SCRIPT not in page and "\x1b" not in page and "987654321" not in page
-    assert "published solution" in rows["copying"]["notes"]
-    assert rows["right"]["notes"] == rows["partly right"]["notes"] == ""
+    assert "is the published solution, word for word" in rows["copying"]["notes"]
+    for student in ("right", "partly right"):  # Both are edits of it, and have no other fault.
+        assert all("% like the" in note for note in rows[student]["notes"].split(" | "))
+        assert "% like" not in feedback(out, student)
 
     as_json = json.loads((out / "grades.json").read_text())
     assert as_json["seed"] == 987654321
@@ -97,6 +99,6 @@ def test_everyone_gets_the_right_row(workbook, tmp_path):
     report = (out / "report.html").read_text()
     to_look_at = report.split("Who needs a look")[1].split("Scores by stage")[0]
     assert to_look_at.index(">two versions<") < to_look_at.index(">=1+1<")
-    assert ">right<" not in to_look_at and "nothing was handed in" not in to_look_at
+    assert ">not started<" not in to_look_at and "nothing was handed in" not in to_look_at
     assert '<meter value="4" max="12">' in report  # Stage 1, of those with a verdict on it.
     assert "tile along K was dropped" in report.split("The commonest mistakes")[1]

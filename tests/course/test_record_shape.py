@@ -12,7 +12,7 @@ from course.classes import LAB, NOT_COMPILING, RIGHT, STARTER, WHOLE_TILES_ONLY,
 from support import judges
 from workbook.base.paths import ROOT
 from workbook.base.version import version
-from workbook.course import batch, reports, sandbox, speed
+from workbook.course import batch, pages, sandbox, speed
 from workbook.course.grader import Grader
 from workbook.course.marks import Mark, mark_lab
 from workbook.course.record_shape import is_sound
@@ -111,7 +111,7 @@ def test_whatever_is_called_sound_gives_the_same_score_or_none(todays, tmp_path_
         mark = mark_lab(timed, Work(), changed)
         assert mark.score == (None if changed["problem"] else record["result"]["score"])
         results = Store(tmp_path_factory.getbasetemp() / "sound")
-        reports.write_feedback(results, Mark(Student("ann"), [mark]))
+        pages.write_feedback(results.folder / "ann.html", results, Mark(Student("ann"), [mark]))
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def test_a_broken_driver_leaves_the_cpu_back_ends_grade(tmp_path, monkeypatch):
     broken = judges(LAB) | {"gpu": ["sh", "-c", f"echo '{verdict}'", *judges(LAB)["cpu"]]}
     monkeypatch.setattr("workbook.course.batch._prepare", lambda *_: broken)
     status, ann = grade_here(tmp_path)
-    assert (status, ann["score"], ann["notes"]) == (0, "10", "")
+    assert (status, ann["score"]) == (0, "10") and "GPU" not in ann["notes"]
     assert "not confirmed on the GPU: a known-good" in (tmp_path / "out/report.html").read_text()
 
 

@@ -65,10 +65,11 @@ def publish(
     files += [("Copies", f"{path}") for path in copies]
     files += [("Feedback", f"{results.folder / 'feedback'}"), *to_upload]
     _summarise(marks, isolation, plan.nvcc_version, files)
-    said = (("note", remarks.notices), ("warning", remarks.warnings), ("error", outcome.errors))
-    for label, lines in said:
+    for label, lines in (("note", remarks.notices), ("warning", remarks.warnings)):
         for line in lines:
-            print_diagnostics(f"{label}: {line}")
+            print_diagnostics(f"{label}: {one_line(line)}")  # A name may hold a line end.
+    for error in outcome.errors:
+        print_diagnostics(f"error: {error}")
 
 
 def _mark_everyone(books: Books, directory: Directory, remarks: Remarks) -> tuple[list[Mark], str]:
