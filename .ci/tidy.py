@@ -15,7 +15,7 @@ from workbook.base.paths import BUILD, ROOT, existing
 from workbook.tools import gpu
 
 # Test data, and exact copies of files that are checked.
-LEFT_OUT = (":!tests/*/programs/*", ":!tests/released", ":!labs/*/.starter/*")
+LEFT_OUT = (":!tests/*/programs/*", ":!tests/released", ":!tests/templates", ":!labs/*/.starter/*")
 NEEDS_TOOLKIT = re.compile(
     r'#include [<"](cublas|curand|cufft|cusparse|cupti|hopper(?!_product)|problem\.h'
     r"|gpu_record\.h|workbook_matmul|arithmetic_rates)"

@@ -4,10 +4,10 @@ import shutil
 import pytest
 
 # Before any lab is looked for. Only `workbook test LAB` shows these tests an instructor's own.
-if "WORKBOOK_TESTED_LABS" not in os.environ:
+if not os.environ.get("WORKBOOK_TESTED_LABS"):
     os.environ["WORKBOOK_OWN_FOLDER"] = "none"
 
-from support import Workbook
+from support import Workbook, is_tested
 from workbook.base.files import locked
 from workbook.base.paths import ROOT
 from workbook.model import copies
@@ -16,6 +16,14 @@ from workbook.tools import build, nvcc
 
 # Hundreds of answers are graded here, so nvcc sees only those of the tests that ask for it.
 os.environ[nvcc.SETTING] = "none"
+
+
+def pytest_collection_modifyitems(items):
+    """`workbook test LAB` wants only the tests that take that lab."""
+    if os.environ.get("WORKBOOK_TESTED_LABS"):
+        wanted = list(filter(is_tested, all_labs()))
+        with_parameters = (item for item in items if hasattr(item, "callspec"))
+        items[:] = [item for item in with_parameters if item.callspec.params.get("lab") in wanted]
 
 
 @pytest.fixture(scope="session")

@@ -68,6 +68,11 @@ class Workbook:
         return json.loads(self(*words, "--json", **environment).stdout)
 
 
+def is_tested(lab):
+    """`workbook test LAB` names some. Another's broken files must not get in their way."""
+    return lab.name in (os.environ.get("WORKBOOK_TESTED_LABS") or lab.name).split()
+
+
 def lab_marks(lab):
     return [pytest.mark.slow] if lab.short_number > LAST_QUICK_LAB else []
 

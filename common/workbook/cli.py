@@ -32,6 +32,8 @@ COMMANDS = (
     "grade",
     "handout",
     "gradescope",
+    "own",
+    "new",
     "mutate",
     "init",
     "test",

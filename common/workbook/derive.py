@@ -5,16 +5,17 @@ A lab's own files may hold somebody's work, so they are never written to, and ar
 """
 
 import argparse
+import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from workbook.base.errors import FAILED, PASSED, SetupError, UsageError, WorkbookError
+from workbook.base.errors import FAILED, PASSED, SetupError, WorkbookError
 from workbook.base.files import write_whole
 from workbook.base.paths import ROOT, existing, short
-from workbook.model import progress
-from workbook.model.labs import Lab, all_labs, find_lab, keep_copy, solution_of
+from workbook.model import labs, own_folder, starters
+from workbook.model.labs import Lab, all_labs, find_lab
 from workbook.notebook import write as notebook
 
 COMMAND = "PYTHONPATH=common python3 -m workbook.derive"
@@ -30,11 +31,12 @@ def main() -> int:
         "--starter", nargs="+", default=[], metavar="LAB", help="its files are its new starter"
     )
     arguments = parser.parse_args()
+    os.environ[own_folder.SETTING] = "none"  # No file of the workbook may name a private lab.
     try:
         if arguments.check:
             return check()
         for word in arguments.starter:
-            take_as_starter(find_lab(word))
+            print(starters.take(find_lab(word)))
         return write()
     except WorkbookError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -43,7 +45,7 @@ def main() -> int:
 
 def check() -> int:
     faults = [f"{short(path)} is out of date. Run: {COMMAND}" for path in _out_of_date()]
-    faults += _unlike_their_starters()
+    faults += labs.faults() + _unlike_their_starters()
     for fault in faults:
         print(f"error: {fault}", file=sys.stderr)
     return FAILED if faults else PASSED
@@ -58,54 +60,13 @@ def write() -> int:
     return PASSED
 
 
-def take_as_starter(lab: Lab) -> None:
-    contents = {name: (lab.folder / name).read_bytes() for name in _students_files(lab)}
-    if not contents:
-        raise UsageError(f"{short(lab.folder)} has none of the files of its solution")
-    if _is_solved(lab, contents):
-        raise UsageError(f"{short(lab.folder)} holds an answer, and a starter passes no stage")
-    before = {name: (lab.starter / name).read_bytes() for name in lab.files}
-    if before == contents:
-        return
-    if before:
-        kept = keep_copy(lab, [lab.starter / name for name in before])
-        print(f"The old starter is kept in {short(kept)}")
-    for name in before.keys() - contents.keys():
-        (lab.starter / name).unlink()
-    for name, data in contents.items():
-        write_whole(lab.starter / name, data)
-    print(f"Wrote {short(lab.starter)}")
-
-
-def _students_files(lab: Lab) -> list[str]:
-    """Told by the solution, so that a scratch file stays out. A handout has none."""
-    names = sorted(path.name for path in solution_of(lab).glob("*.cu"))
-    return [name for name in names if name != "main.cu" and (lab.folder / name).is_file()]
-
-
-def _is_solved(lab: Lab, contents: dict[str, bytes]) -> bool:
-    entries = (progress.load().of(lab, stage) for stage in lab.stages)
-    has_passed = any(
-        it.status == "passed" and it.digest == lab.digest(lab.folder) for it in entries
-    )
-    return has_passed or any(
-        data == (lab.solution / name).read_bytes() for name, data in contents.items()
-    )
-
-
-def _unlike_their_starters() -> Iterator[str]:
-    for lab in all_labs():
-        if not lab.is_as_starter or not {*_students_files(lab)} <= {*lab.files}:
-            yield (
-                f"{short(lab.folder)} differs from its .starter. If it holds the new starter, run "
-                f"{COMMAND} --starter {lab.short_number}; if not, "
-                f"./workbook reset {lab.short_number}"
-            )
+def _unlike_their_starters() -> list[str]:
+    return list(filter(None, map(starters.difference, all_labs())))
 
 
 def _out_of_date() -> dict[Path, str]:
     """Each file's new text."""
-    existing(*(lab.page for lab in all_labs() if not lab.is_own))
+    existing(*(lab.page for lab in all_labs()))
     makers: dict[Path, Callable[[str], str]] = {
         ROOT / "docs" / "index.md": lambda text: _with_pages(text, _row_of_index),
         ROOT / "mkdocs.yml": lambda text: _with_pages(text, _row_of_site),
@@ -124,9 +85,9 @@ def _out_of_date() -> dict[Path, str]:
 
 def _with_pages(text: str, new_row: Callable[[Lab], str]) -> str:
     """One row for each lab. A row that is there keeps its place and its words."""
-    labs = {lab.name: lab for lab in all_labs() if not lab.is_own}
-    lines = [line for line in text.split("\n") if _lab_listed_in(line) in (None, *labs)]
-    for name, lab in labs.items():
+    listed = {lab.name: lab for lab in all_labs()}
+    lines = [line for line in text.split("\n") if _lab_listed_in(line) in (None, *listed)]
+    for name, lab in listed.items():
         rows = {found: at for at, line in enumerate(lines) if (found := _lab_listed_in(line))}
         if not rows:
             raise LookupError("list of the labs' pages")

@@ -11,17 +11,16 @@ from pathlib import Path
 
 import pytest
 
-from support import edited_solution, grade, lab_marks, needs_gpu
+from support import edited_solution, grade, is_tested, lab_marks, needs_gpu
 from workbook.model.labs import all_labs
 from workbook.model.toml_table import read_toml
 from workbook.tools import pipeline
 
-HERE = Path(__file__).parent
 KEYS = {"name", "file", "edits", "source", "stage", "message", "blames"}
 
 
 def answers(lab):
-    return read_toml(HERE / f"{lab.name}.toml").values
+    return read_toml(lab.mistakes).values
 
 
 def each(*kinds):
@@ -30,7 +29,7 @@ def each(*kinds):
         [
             pytest.param(lab, answer, id=f"{lab.number} {answer['name']}", marks=lab_marks(lab))
             for lab in all_labs()
-            if (HERE / f"{lab.name}.toml").exists()
+            if is_tested(lab) and lab.mistakes.exists()
             for kind in kinds
             for answer in answers(lab).get(kind, [])
         ],
@@ -40,7 +39,8 @@ def each(*kinds):
 def write(lab, answer, folder):
     edited_solution(lab, folder, answer.get("edits", []), answer.get("file"))
     if "source" in answer:
-        shutil.copy(HERE / "right" / answer["source"], folder / answer.get("file", lab.files[0]))
+        source = lab.mistakes.with_name("right") / answer["source"]
+        shutil.copy(source, folder / answer.get("file", lab.files[0]))
     return folder
 
 

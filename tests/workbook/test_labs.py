@@ -1,6 +1,7 @@
 """What must hold for every lab."""
 
 import difflib
+import os
 import re
 import shlex
 
@@ -9,6 +10,7 @@ import pytest
 from support import attempt, each_lab, edited, grade, judges, needs_gpu, needs_nvcc
 from workbook.base.errors import SetupError
 from workbook.base.paths import ROOT
+from workbook.model import starters
 from workbook.model.labs import all_labs, find_lab, read_manifest
 from workbook.tools import build, pipeline
 
@@ -60,6 +62,21 @@ def test_a_lab_is_complete(lab):
         return re.findall(r"^(\d+)\. ", section, re.MULTILINE)
 
     assert numbered(page, "Questions") == numbered(notes, "Answers") != []
+
+
+@every_lab
+def test_a_lab_s_page_links_only_to_what_a_handout_can_hold(lab):
+    """There an own lab's files lie among the workbook's."""
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", lab.page.read_text())
+    links = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
+    places = [os.path.normpath(f"docs/labs/{link}") for link in links]
+    assert [it for it in places if not (lab.root / it).exists() and not (ROOT / it).exists()] == []
+
+
+@every_lab
+def test_an_own_lab_s_starter_is_the_one_that_was_edited(lab):
+    """Our labs' folders may hold somebody's work, so .ci/lint looks at those."""
+    assert not (lab.is_own and (difference := starters.difference(lab))), difference
 
 
 @pytest.mark.parametrize(

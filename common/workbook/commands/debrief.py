@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbook.base.errors import BROKEN_SETUP, FAILED, PASSED, UsageError, WorkbookError
 from workbook.base.files import write_whole
-from workbook.base.paths import ROOT, command_line, short
+from workbook.base.paths import command_line, short
 from workbook.commands import options
 from workbook.commands.check import check
 from workbook.model import debriefs, own_answers, progress
@@ -127,5 +127,5 @@ def _export(lab: Lab, folder: Path, as_json: bool) -> int:
         print_json({"format": 1, "lab": lab.name, "file": str(path)})
     else:
         out.print(f"Wrote {path}. Anyone who has it can read the answers.")
-        out.print(f"Students save it as {home.relative_to(ROOT)}")
+        out.print(f"Students save it as {home.relative_to(lab.root)}")
     return PASSED

@@ -5,8 +5,8 @@ import argparse
 from workbook.base.errors import PASSED
 from workbook.base.paths import command_line, short
 from workbook.model import debriefs, progress
-from workbook.model.labs import Lab, all_labs
-from workbook.terminal.console import out
+from workbook.model.labs import Lab, all_labs, faults
+from workbook.terminal.console import out, print_diagnostics
 from workbook.views import progress_table
 
 
@@ -28,6 +28,8 @@ def main(arguments: argparse.Namespace) -> int:
         track = "in the course" if other.is_in_course else "on the second track"
         out.print(f"Or, {track}: {short(other.page)}")
     _point_to_a_debrief(so_far)
+    for fault in faults():
+        print_diagnostics(f"warning: {fault}")
     return PASSED
 
 

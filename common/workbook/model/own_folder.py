@@ -11,6 +11,7 @@ from workbook.base.paths import ROOT, STATE, command_line, short
 SETTING = "WORKBOOK_OWN_FOLDER"  # It overrides the file: a path, or "none".
 FILE = STATE / "own-folder.json"
 FORMAT = 1
+SIGNS = ("labs/*/lab.toml", "tests/grading/hidden/*.cpp")
 
 
 def attached() -> Path | None:
@@ -48,17 +49,26 @@ def named() -> Path | None:
         raise SetupError(f"{short(FILE)} is damaged. Attach your folder again: {again}") from error
 
 
-def require_outside(folder: Path) -> None:
-    if folder.resolve().is_relative_to(ROOT) or ROOT.is_relative_to(folder.resolve()):
+def attach(folder: Path) -> None:
+    """A slip must not attach an empty folder in place of the one with the hidden checks."""
+    place = folder.resolve()
+    if not place.is_dir():
+        raise UsageError(f"there is no folder {folder}. Clone it, or make it with git init")
+    if place.is_relative_to(ROOT) or ROOT.is_relative_to(place) or (place / "workbook").is_file():
         raise UsageError(
             f"{folder} cannot be your own folder: choose one beside the workbook, like ../my-labs"
         )
-
-
-def attach(folder: Path) -> None:
-    require_outside(folder)
-    write_whole(FILE, json.dumps({"format": FORMAT, "folder": str(folder.resolve())}) + "\n")
+    if not _is_in_use(place):
+        is_a_part = place.name in ("labs", "solutions", "docs", "tests")
+        near = [place.parent] if is_a_part else sorted(place.glob("*"))
+        if meant := list(filter(_is_in_use, near)):
+            raise UsageError(f"{folder} has no labs and no hidden checks. Did you mean {meant[0]}?")
+    write_whole(FILE, json.dumps({"format": FORMAT, "folder": str(place)}) + "\n")
 
 
 def detach() -> None:
     FILE.unlink(missing_ok=True)
+
+
+def _is_in_use(folder: Path) -> bool:
+    return any(any(folder.glob(sign)) for sign in SIGNS)

@@ -1,0 +1,1 @@
+lab = {'files': {'mirror.cu': '99_new_lab.cu'}}

@@ -1,0 +1,1 @@
+lab = {'files': {'matmul.cu': 'matrix_product.cu'}}
