@@ -63,4 +63,9 @@ nav:
       - instructors/slurm.md
       - instructors/security.md
       - adding-a-lab.md
+      - instructors/own-folder.md
+      - instructors/lab-files.md
+      - instructors/writing-checks.md
+      - instructors/counters.md
+      - instructors/labs-in-the-workbook.md
   - Reference: [commands.md, performance.md, shortcuts.md, library.md, cpu-backend.md, libraries.md, ptx.md, nvcc.md, hopper.md, architecture.md]

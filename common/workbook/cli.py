@@ -43,7 +43,7 @@ TAKES_PROGRAM_ARGUMENTS = (*TAKES_NVCC_FLAGS, "test")
 # These use a student's own files, unless they are given others.
 USE_OWN_FILES = (
     *("status", "check", "run", "profile", "show", "bench"),
-    *("hint", "debrief", "watch", "reset", "update", "submit", "test"),
+    *("hint", "debrief", "watch", "reset", "update", "submit", "new", "test"),
 )
 
 

@@ -1,12 +1,15 @@
 """A misspelt name breaks a check, and what was never seen meets no threshold."""
 
 import json
+import re
 
 import pytest
 
 from course.classes import before_launch
 from mistakes.own_checks import judge_of
 from support import attempt
+from workbook.base import markdown
+from workbook.base.paths import ROOT
 
 MISSPELT = {
     'run().total("global_load_byte")': '"global_load_byte", which no launch event has',
@@ -106,3 +109,23 @@ def test_a_technique_that_was_never_seen_does_not_pass(judge, name, words):
     status, verdict = judge(name)
     assert status == 1, verdict
     assert words in verdict["stages"][0]["failure"]["text"]
+
+
+def test_the_manual_explains_each_name_that_a_check_may_use():
+    def quoted(text):
+        return {*re.findall(r"`([a-z_]+)`", text)}
+
+    base = ROOT / "tests" / "grading" / "judge" / "base"
+    entries = re.findall(r'\{"(\w+)",\s*\{(.*?)\}', (base / "event_fields.cpp").read_text(), re.S)
+    fields = {kind: {*re.findall(r'"(\w+)"', names)} for kind, names in entries}
+    page = markdown.sections((ROOT / "docs" / "instructors" / "counters.md").read_text())
+    rows = {name: re.findall(r"(?m)^\|(.*?)\|(.*?)\|(.*)", text) for name, text in page.items()}
+
+    explained = {"launch": quoted(" ".join(row[0] for row in rows["A launch"]))}
+    explained |= {kind: quoted(row[2]) for row in rows["Other events"] for kind in quoted(row[0])}
+    of_no_use = quoted(page["Other events"].rpartition("|")[2])
+    assert explained == {kind: fields[kind] - of_no_use for kind in fields.keys() - of_no_use}
+
+    structs = re.findall(r"struct (?:Event|Log) \{(.*?)\n\};", (base / "log.h").read_text(), re.S)
+    members = re.findall(r"(?m)^  (?!return )[^(=\n/]* (\w+)(?:\{\}| = \w+)?;", "".join(structs))
+    assert quoted(" ".join(row[1] for row in rows["Members"])) == {*members}

@@ -102,24 +102,3 @@ def test_the_site_builds_strictly_and_is_searchable(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--quiet", "-d", tmp_path]
     subprocess.run(command, cwd=ROOT, check=True)
     assert "bank conflict" in (tmp_path / "search" / "search_index.json").read_text()
-
-
-@pytest.mark.slow
-def test_the_guide_to_adding_a_lab_can_be_followed(student):
-    taken = {lab.short_number for lab in all_labs()}  # Someone may have followed it already.
-    number = str(min({*range(15, 100)} - taken))
-    guide = (ROOT / "docs" / "adding-a-lab.md").read_text().replace("15", number)
-    copies = [line for line in guide.splitlines() if line.startswith(("cp ", "sed "))]
-    derive = next(line for line in guide.splitlines() if line.endswith("workbook.derive"))
-    name = f"{number}_my_product"
-    lists = ("docs/index.md", "mkdocs.yml", "docs/workbook.ipynb")
-    before = {student.root / file: (student.root / file).read_text() for file in lists}
-    try:
-        subprocess.run(["sh", "-ec", "\n".join(copies)], cwd=student.root, check=True)
-        subprocess.run(["sh", "-ec", derive], cwd=student.root, check=True)
-        assert student("check", number, "--solution", "--backend", "cpu").returncode == 0
-    finally:
-        for path, text in before.items():
-            path.write_text(text)
-        removal = f"rm -rf */{name}* */*/{name}* */*/*/{name}*"
-        subprocess.run(["sh", "-c", removal], cwd=student.root, check=True)

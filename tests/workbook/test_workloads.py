@@ -39,9 +39,8 @@ void negate(const float* in, float* out, int count) {
 
 @pytest.fixture
 def bench_negate(student):
-    """Gives lab 01 the guide's workload. Returns a function that runs bench on some source."""
-    guide = (ROOT / "docs" / "adding-a-lab.md").read_text()
-    example = re.search(r'#include "../workload.h".*?(?=```)', guide, re.DOTALL)[0]
+    """Gives lab 01 a workload. Returns a function that runs bench on some source."""
+    example = (ROOT / "tests" / "workbook" / "programs" / "negate_workload.cu").read_text()
     recorded = '.target = 0.9, .recorded = {"OLD CARD", 200e-6}'
     name = f"tests/bench/gpu/workloads/{HOST.name}.cu"
     example = example.replace(".target = 0.9", recorded)

@@ -292,8 +292,7 @@ def _fault_of(lab: Lab) -> str:
     if len(hidden) > 1:
         return f"{lab.name} has hidden checks in both {hidden[0]} and {hidden[1]}: keep one file"
     for stray in _stray_hidden_checks():
-        number = re.search(r"\d+", stray.name)
-        if int(number[0]) == lab.short_number if number else lab.name[3:] in stray.name.lower():
+        if _may_be_for(lab, stray):
             return _stray_fault(stray)
     return (
         _clash(lab)
@@ -329,6 +328,13 @@ def _stray_hidden_checks() -> list[Path]:
     files = (path for root in roots for path in sorted((root / HIDDEN_CHECKS).glob("[!.]*")))
     kinds = (".cpp", ".cc", ".cxx", ".cu", ".txt")
     return [path for path in files if path.suffix.lower() in kinds and path.name not in names]
+
+
+def _may_be_for(lab: Lab, stray: Path) -> bool:
+    """A name that points to no lab may be meant for any."""
+    numbers = [int(number) for number in re.findall(r"[0-9]+", stray.name)[:1]]
+    named = [it for it in all_labs() if it.name[3:] in stray.name.lower()]
+    return lab in named or numbers == [lab.short_number] or not (numbers or named)
 
 
 def _stray_fault(path: Path) -> str:

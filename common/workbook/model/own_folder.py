@@ -33,6 +33,13 @@ def roots() -> list[Path]:
     return [ROOT, *filter(None, [attached()])]
 
 
+def located(path: Path) -> Path:
+    """An own lab's page links to the workbook's files as if it lay among them."""
+    own = attached()
+    is_absent = own is not None and path.is_relative_to(own) and not path.exists()
+    return ROOT / path.relative_to(own) if own and is_absent else path
+
+
 def named() -> Path | None:
     """Whether or not it is there."""
     if setting := os.environ.get(SETTING):

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from workbook.base.paths import short
+from workbook.model import own_folder
 from workbook.terminal.console import out
 
 if TYPE_CHECKING:
@@ -78,8 +79,10 @@ def _words(node: "Node") -> str:
 
 
 def _address(target: str, folder: Path) -> str:
-    is_local = not re.match(r"\w+:", target)
-    return str(short(Path(os.path.normpath(folder / target)))) if is_local else target
+    if re.match(r"\w+:", target):
+        return target
+    page, mark, section = target.partition("#")
+    return f"{short(own_folder.located(Path(os.path.normpath(folder / page))))}{mark}{section}"
 
 
 def _table(node: "Node", width: int) -> list[str]:
