@@ -14,7 +14,7 @@ from pathlib import Path
 from workbook.base.errors import FAILED, PASSED, SetupError, WorkbookError
 from workbook.base.files import write_whole
 from workbook.base.paths import ROOT, existing, short
-from workbook.model import labs, own_folder, starters
+from workbook.model import own_folder, starters
 from workbook.model.labs import Lab, all_labs, find_lab
 from workbook.notebook import write as notebook
 
@@ -45,7 +45,7 @@ def main() -> int:
 
 def check() -> int:
     faults = [f"{short(path)} is out of date. Run: {COMMAND}" for path in _out_of_date()]
-    faults += labs.faults() + _unlike_their_starters()
+    faults += _unlike_their_starters()
     for fault in faults:
         print(f"error: {fault}", file=sys.stderr)
     return FAILED if faults else PASSED
@@ -85,9 +85,9 @@ def _out_of_date() -> dict[Path, str]:
 
 def _with_pages(text: str, new_row: Callable[[Lab], str]) -> str:
     """One row for each lab. A row that is there keeps its place and its words."""
-    listed = {lab.name: lab for lab in all_labs()}
-    lines = [line for line in text.split("\n") if _lab_listed_in(line) in (None, *listed)]
-    for name, lab in listed.items():
+    labs = {lab.name: lab for lab in all_labs()}
+    lines = [line for line in text.split("\n") if _lab_listed_in(line) in (None, *labs)]
+    for name, lab in labs.items():
         rows = {found: at for at, line in enumerate(lines) if (found := _lab_listed_in(line))}
         if not rows:
             raise LookupError("list of the labs' pages")

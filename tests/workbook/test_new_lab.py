@@ -117,7 +117,8 @@ def test_a_lab_or_hidden_checks_come_and_go_and_no_tool_is_built_again(student, 
             return {tuple(line.split("\t")[2:4]) for line in lines}  # A time and an output.
 
         before = steps()
-        assert student.json("check", lab, "--solution", "--backend=cpu")["labs"][0]["score"] == score
+        [result] = student.json("check", lab, "--solution", "--backend=cpu")["labs"]
+        assert result["score"] == score
         return {"/".join(name.split("/")[:2]) for _, name in steps() - before} - {"build.ninja"}
 
     built_for(4, 10)
@@ -156,7 +157,7 @@ def test_every_command_takes_an_own_lab(student, own, tmp_path):
     assert "TODO" in work.read_text()
 
     written(tmp_path, {"class/bob/mirror.cu": f'#include "{solution}"\n'})
-    run_here = 'echo 7; SLURM_ARRAY_TASK_ID=0 env -u WORKBOOK_OWN_FOLDER sh grade.sh >&2'
+    run_here = "echo 7; SLURM_ARRAY_TASK_ID=0 env -u WORKBOOK_OWN_FOLDER sh grade.sh >&2"
     write_script(tmp_path / "bin/sbatch", run_here)
     path = f"{tmp_path}/bin:{student.environment()['PATH']}"
     output("grade", "class", "--labs", 15, "--out", "out", "--slurm", PATH=path)

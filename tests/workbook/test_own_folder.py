@@ -11,7 +11,15 @@ from course.classes import written
 from support import Workbook, attempt
 from workbook.base.errors import SetupError, UsageError
 from workbook.base.paths import ROOT
-from workbook.model import build_settings, copies, grader_sources, labs, new_lab, own_folder
+from workbook.model import (
+    build_settings,
+    copies,
+    grader_sources,
+    labs,
+    new_lab,
+    own_folder,
+    starters,
+)
 from workbook.model.labs import find_lab
 
 TILING = find_lab("4")
@@ -92,7 +100,6 @@ def test_a_damaged_memory_is_an_error_and_not_no_folder(tmp_path, monkeypatch, s
         ("labs/15_mine/lab.toml", None, "lab.toml is missing, and lab 15_mine"),
         ("labs/15_mine/main.cu", None, "main.cu is missing, and lab 15_mine"),
         ("labs/15_mine/.starter/mirror.cu", None, "mirror.cu is missing, and lab 15_mine"),
-        ("labs/15_mine/.starter/more.cu", "", "must name each of mirror.cu, more.cu"),
         ("tests/grading/labs/15_mine.cpp", None, "15_mine.cpp is missing"),
         ("tests/grading/adapters/15_mine.cu", None, "adapters/15_mine.cu is missing"),
         (BUILD_FILE, None, "meson.build is missing, and lab 15_mine"),
@@ -114,6 +121,16 @@ def test_a_broken_lab_is_named_and_leaves_the_others(own, name, text, words):
     assert [words in fault for fault in labs.faults()] == [True]
     for word in ("4", "50"):
         labs.require_usable(find_lab(word))
+
+
+def test_a_student_s_file_can_be_renamed(own):
+    for folder in ("labs", "solutions"):
+        (own / folder / "15_mine/mirror.cu").rename(own / folder / "15_mine/blur.cu")
+    written(own, {BUILD_FILE: "lab = {'files': {'blur.cu': '15_mine.cu'}}"})
+    with pytest.raises(SetupError, match=r"names blur.cu, but .* holds mirror.cu.*--starter 15"):
+        labs.require_usable(find_lab("15"))
+    starters.take(find_lab("15"))
+    assert find_lab("15").files == ["blur.cu"] and labs.faults() == []
 
 
 def test_a_folder_with_a_bad_name_is_told_and_what_git_leaves_behind_is_not(own):
@@ -177,8 +194,11 @@ def test_a_link_from_an_own_page_leads_to_the_workbook_s(own):
 
 
 def test_meson_makes_the_same_of_a_lab_in_either_place_and_survives_broken_ones(fork, tmp_path):
-    """Two of our labs have every kind of setting between them."""
-    own, moved = tmp_path / "own labs", {"61_a": find_lab("13"), "62_b": find_lab("21")}
+    """Three of our labs have every kind of setting between them."""
+    own, moved = (
+        tmp_path / "own labs",
+        {f"6{n}_a": find_lab(it) for n, it in enumerate(("13", "21", "11"), 1)},
+    )
     for root, tens in ((own, "6"), (fork.root, "7")):
         for name, lab in moved.items():
             shutil.copytree(lab.folder, root / "labs" / f"{tens}{name[1:]}")
@@ -202,7 +222,7 @@ def test_meson_makes_the_same_of_a_lab_in_either_place_and_survives_broken_ones(
         return [re.sub(r"=/.*", "", word) for word in test["cmd"][1:]]
 
     tests = json.loads((fork.root / "build/meson-info/intro-tests.json").read_bytes())
-    assert "--count-branches" in options("lab62 cpu") and "--flag=-lcuda" in options("lab61 cpu")
+    assert "--count-branches" in options("lab62 cpu") and "--flag=-lcublas" in options("lab63 cpu")
     assert options("lab04 cpu")
     for name in [it["name"] for it in tests if it["name"].startswith("lab6")]:
         assert options(name) == options(name.replace("lab6", "lab7"))

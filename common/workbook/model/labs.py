@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from workbook.base.errors import SetupError, UsageError
-from workbook.base.paths import ROOT, short
+from workbook.base.paths import ROOT, command_line, short
 from workbook.model import build_settings, own_folder
 from workbook.model.toml_table import TomlTable, read_toml
 
@@ -277,14 +277,18 @@ def _read_own_lab(folder: Path, root: Path) -> Lab:
         raise SetupError(fault)
     lab = read_manifest(manifest, root)
     try:
-        files = sorted(line[1] for line in build_settings.read(build_file) if line[0] == "files")
+        files = _files_named_by(lab)
     except ValueError as error:
         raise SetupError(f"{short(build_file)}: {error}") from error
-    if fault := _lack(lab.name, *(lab.starter / file for file in files), lab.checks, *lab.adapters):
+    a_starter = lab.starter / (lab.files or files)[0]
+    if fault := _lack(lab.name, a_starter, lab.checks, *lab.adapters):
         raise SetupError(fault)
-    if files != lab.files:
-        raise SetupError(f"{short(build_file)} must name each of {', '.join(lab.files)}")
     return lab
+
+
+def _files_named_by(lab: Lab) -> list[str]:
+    lines = build_settings.read(lab.folder / "meson.build")
+    return sorted(line[1] for line in lines if line[0] == "files")
 
 
 def _fault_of(lab: Lab) -> str:
@@ -294,6 +298,12 @@ def _fault_of(lab: Lab) -> str:
     for stray in _stray_hidden_checks():
         if _may_be_for(lab, stray):
             return _stray_fault(stray)
+    if lab.is_own and (named := _files_named_by(lab)) != lab.files:
+        return (
+            f"{short(lab.folder / 'meson.build')} names {', '.join(named)}, but the lab's .starter "
+            f"holds {', '.join(lab.files)}. Mend the one, or renew the other: "
+            f"{command_line('own', '--starter', lab.short_number)}"
+        )
     return (
         _clash(lab)
         or _lack(lab.name, lab.folder / "meson.build", lab.checks)

@@ -23,9 +23,7 @@ def write(name: str, is_product: bool, root: Path) -> list[Path]:
     for path, text in texts.items():
         is_ours = path.is_file() and path.read_bytes() == text.encode()
         if (path.exists() or path.is_symlink()) and not is_ours:
-            raise UsageError(
-                f"{short(path)} is in the way: move it, or choose another name"
-            )
+            raise UsageError(f"{short(path)} is in the way: move it, or choose another name")
     if not (root / ".gitignore").exists():
         write_whole(root / ".gitignore", IGNORED)
     # The folder is a lab once it has a lab.toml, so that comes last.
@@ -36,8 +34,7 @@ def write(name: str, is_product: bool, root: Path) -> list[Path]:
 
 def _require_free(name: str, root: Path) -> None:
     folders = [it for base in own_folder.roots() for it in sorted(base.glob("labs/[0-9]*/"))]
-    if not (root / "labs" / name / "lab.toml").exists():
-        folders = [folder for folder in folders if folder != root / "labs" / name]
+    folders = [it for it in folders if it != root / "labs" / name or (it / "lab.toml").exists()]
     free = [n for n in labs.INSTRUCTORS_NUMBERS if all(it.name[:2] != str(n) for it in folders)]
     advice = f"The first free one is {free[0]}" if free else "None is free"
 
