@@ -61,6 +61,7 @@ nav:
       - instructors/hidden-checks.md
       - instructors/gradescope.md
       - instructors/slurm.md
+      - instructors/copies.md
       - instructors/security.md
       - adding-a-lab.md
       - instructors/own-folder.md

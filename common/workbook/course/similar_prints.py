@@ -79,12 +79,10 @@ def side(source: Source, other: Source, given: list[Stream]) -> Side:
     starts = [[0, *(end.end() for end in re.finditer("\n", text))] for text in source.texts]
     marks = [bytearray(len(text)) for text in source.texts]
     for mine, theirs, known in zip(source.streams, other.streams, given, strict=True):
-        shared, own = mine.found_in(theirs), mine.own(known)
-        for place in own:
-            _, file, start, end = mine.tokens[place]
-            shown.add((file, bisect(starts[file], start)))
-            if place in shared:
-                marks[file][start:end] = b"\1" * (end - start)
+        own = (mine.tokens[place] for place in mine.own(known))
+        shown |= {(token.file, bisect(starts[token.file], token.start)) for token in own}
+        for _, file, start, end in (mine.tokens[place] for place in mine.found_in(theirs)):
+            marks[file][start:end] = b"\1" * (end - start)
     lines = []
     for file, number in sorted(shown)[:MOST_LINES]:
         start = starts[file][number - 1]
