@@ -1,19 +1,24 @@
 """Hidden checks, as the instructor, a student with a handout, and Gradescope meet them."""
 
+import json
 import re
 import shutil
+import subprocess
 import zipfile
 
 import pytest
 
+from course.autograders import SEED, results_for, run, unpacked_autograder
 from course.classes import (
     LAB,
     RIGHT,
     before_launch,
     feedback,
+    needs_root,
     outcomes,
     written,
 )
+from workbook.model.progress import HIDDEN, Progress, StageProgress
 
 pytestmark = pytest.mark.slow
 
@@ -132,6 +137,116 @@ def test_a_student_is_told_of_a_stage_that_has_no_others(student, own, tmp_path)
     assert done.returncode == 0 and "stage 2, Unseen: not run (only your" in done.stdout
     shown = student("status").stdout
     assert re.search(r"15 Exam +#-# +10/15\+", shown) and "+ has a stage that only" in shown
+
+
+def test_such_a_stage_holds_no_student_up():
+    def progress_with(*statuses):
+        digest = LAB.digest(LAB.folder)
+        entries = {str(n): StageProgress(it, digest) for n, it in enumerate(statuses, start=1)}
+        return Progress({LAB.name: entries})
+
+    done = progress_with("passed", HIDDEN, "passed")
+    assert done.has_passed(LAB) and not done.has_work(LAB) and done.score(LAB) == 7
+    assert progress_with("passed", HIDDEN, "failed").first_unpassed(LAB).number == 3
+    assert not progress_with(HIDDEN, HIDDEN, HIDDEN).has_passed(LAB)
+
+
+def before_the_date(results):
+    """Gradescope withholds the total while it withholds a test."""
+    shown = [test for test in results["tests"] if "visibility" not in test]
+    assert {test.get("visibility") for test in results["tests"]} == {None, "after_due_date"}
+    return {**results, "tests": shown, "score": None}
+
+
+@pytest.fixture(scope="module")
+def autograder(workbook, tmp_path_factory):
+    own = written(tmp_path_factory.mktemp("own"), OWN_FILES)
+    course = "labs.4.points = 20\nlabs.15.points = 10"
+    # The checkout's own build is asked only which back ends each lab has.
+    environment = {"WORKBOOK_OWN_FOLDER": str(own), "WORKBOOK_BUILD_DIR": str(own.parent / "asked")}
+    with unpacked_autograder(workbook, course, **environment) as (base, said):
+        assert "Lab 15 has hidden checks" in said
+        run(base, "source/setup.sh")
+        yield base
+
+
+@needs_root
+def test_gradescope_shows_nothing_of_them_before_the_date(autograder):
+    right = results_for(autograder, {"lab15/matmul.cu": RIGHT})
+    assert right["score"] == 10 and SECRET not in json.dumps(before_the_date(right))
+    shown = [(test["name"], test.get("status")) for test in before_the_date(right)["tests"]]
+    assert shown == [
+        ("Lab 04: missing", "failed"),
+        ("Lab 15, stage 1: Both (visible checks)", "passed"),
+        ("Lab 15, stage 2: Unseen (not run)", None),
+        ("Lab 15, stage 3: Seen (visible checks)", "passed"),
+    ]
+
+    wrong = results_for(autograder, {"lab15/matmul.cu": FAILS_UNSEEN})
+    assert before_the_date(wrong) == before_the_date(right)
+    late = [test for test in wrong["tests"] if "visibility" in test]
+    assert wrong["score"] == 6.67 and [test["score"] > 0 for test in late] == [False, True, True]
+    assert f"failed: {SECRET} (hidden)" in late[0]["output"] and "saw 977" in late[0]["output"]
+
+    # This one leaves the grader with no verdict.
+    killed = before_launch("if (k == 977) raise(SIGKILL);", "csignal")
+    ungraded = results_for(autograder, {"lab15/matmul.cu": killed})
+    assert before_the_date(ungraded) == before_the_date(right)
+    assert ungraded["tests"][-1]["extra_data"] == {"status": "not graded"}
+
+
+@needs_root
+def test_no_later_lab_can_show_what_a_hidden_check_did(autograder):
+    (autograder / "workbook" / "tmp").mkdir()
+    (autograder / "workbook" / "tmp").chmod(0o777)  # As /tmp is.
+    note = autograder / "workbook" / "tmp" / "note"
+    results = results_for(
+        autograder,
+        {
+            "lab4/matmul.cu": before_launch(f'if (k == 977) fopen("{note}", "w");'),
+            "lab15/matmul.cu": before_launch(f'printf("%d", !!fopen("{note}", "r")); exit(0);'),
+        },
+    )
+    assert note.exists() and results["score"] == 20
+    assert before_the_date(results)["tests"][3]["output"].endswith("printed:\n0")
+
+
+@needs_root
+def test_students_code_can_read_no_secret_and_reach_no_network(autograder):
+    metadata = {"previous_submissions": [{"results": {"tests": [{"output": SECRET}]}}]}
+    written(autograder, {"submission_metadata.json": json.dumps(metadata)})
+    hidden = autograder / "workbook" / HIDDEN_15
+    (judge,) = autograder.glob("workbook/.workbook/build/labs/judge15_hidden")
+    paths = [hidden, judge, *judge.parent.glob(f"{judge.name}.p/*.o")]
+    paths += [autograder / "source/workbook" / HIDDEN_15, autograder / "submission_metadata.json"]
+    assert sum(SECRET.encode() in path.read_bytes() for path in paths) == 5
+
+    spy = "".join(f'printf("%d", !!fopen("{path}", "r"));' for path in paths)
+    spy += 'printf(" %d ", socket(AF_INET, SOCK_STREAM, 0)); char name[40], words[9000] = {};'
+    spy += 'sprintf(name, "/proc/%d/cmdline", getppid());'
+    spy += 'for (int n = fread(words, 1, 9000, fopen(name, "r")), i = 0; i < n; ++i)'
+    spy += 'if (!i || !words[i - 1]) printf("%.16s", words + i); exit(0);'
+    results = results_for(
+        autograder,
+        {
+            "lab4/matmul.cu": f'#include "{hidden}"\n{RIGHT}',
+            "lab15/matmul.cu": before_launch(spy, "sys/socket.h", "unistd.h"),
+        },
+    )
+    shown = [test["output"] for test in before_the_date(results)["tests"]]
+    late = [test for test in results["tests"] if "visibility" in test]
+    assert [(test["score"], test["max_score"]) for test in late[:3]] == [(0, 4), (0, 6), (0, 10)]
+    assert "Permission denied" in shown[0] and SECRET not in "".join(shown)
+    assert f"printed:\n{'0' * len(paths)} -1 " in shown[3]
+    assert "--json" in shown[3] and str(SEED) not in shown[3]
+
+    # Nor under any other name.
+    secrets = ("-e", SECRET, "-e", str(SEED), "-e", "Past an edge, load zero", "-e", "Think.")
+    as_another = ("setpriv", "--reuid=61183", "--regid=61183", "--clear-groups")
+    files = [path for path in autograder.rglob("*") if path.is_file()]
+    command = [*as_another, "grep", "-lsF", *secrets, "-e", "#define CHECK(", *files]
+    found = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    assert found.split() == [str(autograder / "workbook/common/include/common.h")]
 
 
 def test_the_zip_has_the_hidden_checks_of_its_own_labs_alone(student, own, tmp_path):

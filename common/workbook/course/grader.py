@@ -18,7 +18,7 @@ from workbook.course.records import Record
 from workbook.course.sandbox import Sandbox
 from workbook.course.settings import Assignment
 from workbook.model import own_folder
-from workbook.model.labs import require_no_stray_hidden_checks, solution_of
+from workbook.model.labs import solution_of
 from workbook.model.results import LabResult
 from workbook.model.verdicts import (
     Failure,
@@ -48,7 +48,6 @@ class Grader:
 
     def prove(self) -> str:
         """Raises SetupError unless the solution gets every point. Returns a warning, if any."""
-        require_no_stray_hidden_checks()
         lab = self.assignment.lab
         record = self.grade({name: (solution_of(lab) / name).read_bytes() for name in lab.files})
         result, timed = record["result"], record["speed"]

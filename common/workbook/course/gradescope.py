@@ -22,20 +22,14 @@ from workbook.course import (
 )
 from workbook.course.grader import Grader
 from workbook.course.gradescope_results import Outcome
-from workbook.course.marks import LabMark, mark_lab
+from workbook.course.marks import mark_lab
 from workbook.course.pages import TEMPLATES
 from workbook.course.records import ungraded
 from workbook.course.sandbox import Sandbox
 from workbook.course.settings import Assignment, Course, Limits
 from workbook.course.statuses import GRADED
 from workbook.model import copies
-from workbook.model.labs import (
-    HIDDEN_CHECKS,
-    Lab,
-    find_lab,
-    require_no_stray_hidden_checks,
-    solution_of,
-)
+from workbook.model.labs import Lab, find_lab, solution_of
 from workbook.terminal.console import out
 from workbook.tools import build, nvcc_wheels, pipeline
 from workbook.tools.nvcc import Nvcc
@@ -52,15 +46,14 @@ def write_autograder(
         raise UsageError(f"the autograder is a file whose name ends in .zip, not {path}")
     whole = settings.load(course_file, lab_words)
     course = whole.code_only()
-    require_no_stray_hidden_checks()
     for assignment in course.assignments:
         if assignment.speed or not build.supports(assignment.lab, "cpu"):
             what = "the speed target of lab" if assignment.speed else "lab"
             raise UsageError(f"{what} {assignment.lab.number} needs a GPU, and Gradescope has none")
 
-    sources = copies.contents(course.labs, with_solutions=False)
+    sources = copies.contents(course.labs, with_solutions=False, with_hidden_checks=True)
     for lab in course.labs:
-        sources |= _secrets_of(lab)
+        sources |= {Path("solutions", lab.name, f): solution_of(lab) / f for f in lab.files}
     files = {f"workbook/{name}": source.read_bytes() for name, source in sources.items()}
     for name in ("setup.sh", "run_autograder"):
         script = TEMPLATES.get_template(name).render(seconds=60 * minutes - SPARE_SECONDS)
@@ -78,14 +71,6 @@ def write_autograder(
     files["autograder.json"] = json.dumps(facts).encode()
     write_zip(path, files)
     _say_what_to_set(path, whole)
-
-
-def _secrets_of(lab: Lab) -> dict[Path, Path]:
-    """What no handout has, by its path in the copy."""
-    found = {Path("solutions", lab.name, file): solution_of(lab) / file for file in lab.files}
-    if hidden := lab.hidden_checks:
-        found |= {HIDDEN_CHECKS / it.name: it for it in (hidden, *hidden.parent.glob("[!.]*.h"))}
-    return found
 
 
 def _say_what_to_set(path: Path, course: Course) -> None:
@@ -155,25 +140,29 @@ def run(base: Path) -> None:
         results = gradescope_results.to_json([*outcomes.values()], *about)
         write_whole(base / "results" / "results.json", json.dumps(results, indent=1))
 
-    def marked_by(grader: Grader) -> LabMark:
-        work = works[grader.assignment.lab]
-        return mark_lab(grader.assignment, work, grader.grade(work.files))
-
     save()
     graders = _graders(course, judges, confined, facts["seed"], nvcc)
-    pairs = [(grader, outcomes[grader.assignment.lab]) for grader in graders]
-    for grader, outcome in pairs:
+    waiting = []
+    for grader in graders:
+        outcome = outcomes[grader.assignment.lab]
+        if outcome.work.status != GRADED:
+            continue
+        first = _without_hidden(grader) if outcome.preview else grader
+        mark = mark_lab(grader.assignment, outcome.work, first.grade(outcome.work.files))
         if outcome.preview:
-            outcome.preview = marked_by(_without_hidden(grader))
-        elif outcome.work.status == GRADED:
-            outcome.mark = marked_by(grader)
+            outcome.preview = mark
+        # Code that fails every stage reaches no hidden check, and may be slow to fail again.
+        has_failed = mark.status == GRADED and all(stage.failure for stage in mark.stages)
+        if outcome.preview and not has_failed:
+            waiting.append((grader, outcome))
+        else:
+            outcome.mark = mark
         save()
     # All that is shown at once is now settled. So nothing that the code prints, stores or breaks
     # during a hidden check can reach it.
-    for grader, outcome in pairs:
-        if outcome.preview:
-            outcome.mark = marked_by(grader)
-            save()
+    for grader, outcome in waiting:
+        outcome.mark = mark_lab(grader.assignment, outcome.work, grader.grade(outcome.work.files))
+        save()
 
 
 def _graders(

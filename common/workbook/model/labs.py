@@ -170,12 +170,6 @@ def require_usable(lab: Lab) -> None:
         raise SetupError(fault)
 
 
-def require_no_stray_hidden_checks() -> None:
-    """Before any grade is given, since a file that names no lab may be meant for any."""
-    if strays := _stray_hidden_checks():
-        raise SetupError(_stray_fault(strays[0]))
-
-
 def first_track() -> list[Lab]:
     """All but those of the second track, unless a copy has no others."""
     if broken := [*_own_labs()[1].values(), *filter(None, map(_clash, all_labs()))]:

@@ -97,7 +97,8 @@ def grade(job: Job, judges: Judges, run: Callable[[list[str]], Verdict] = run_ju
         return judge(on_gpu, job.stages) if on_gpu else _not_run(job)
 
     result = judge(on_cpu, job.stages)
-    unfailed = [stage.stage.number for stage in result.stages if stage.failure is None]
+    judged = (stage for stage in result.stages if not stage.is_only_hidden)
+    unfailed = [stage.stage.number for stage in judged if stage.failure is None]
     if on_gpu is None:
         if job.backend is None and gpu.first_card() is not None:
             return replace(result, gpu_problem="nvcc is missing, or cannot build the runner")

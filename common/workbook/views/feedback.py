@@ -31,9 +31,10 @@ def show_result(result: LabResult, source_options: list[str], asked: Backend | N
         out.print(_stage_line(stage, width))
     out.print(f"\nScore: {_score(result)}")
 
+    has_checks = not all(stage.is_only_hidden for stage in result.stages)
     if result.is_unseen_by_nvcc:
         out.print(nvcc.not_seen_notice(), style="yellow")
-    elif result.backend == "cpu" and result.nvcc:
+    elif result.backend == "cpu" and result.nvcc and has_checks:
         out.print(f"nvcc {result.nvcc} has seen this code.", style="dim")
     _show_reasons(result)
     failed = result.first_failure
