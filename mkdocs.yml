@@ -54,6 +54,10 @@ nav:
       - instructors.md
       - instructors/handouts.md
       - instructors/submissions.md
+      - instructors/groups.md
+      - instructors/written-answers.md
+      - instructors/late-work.md
+      - instructors/corrections.md
       - instructors/settings.md
       - instructors/results.md
       - instructors/changes.md
