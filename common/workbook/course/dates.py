@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, time, tzinfo
 
+from workbook.base import extras
 from workbook.base.errors import SetupError
 
 END_OF_DAY = time(23, 59)
@@ -40,10 +41,9 @@ def _readings(text: str) -> set[datetime]:
         return {datetime.fromisoformat(text)}
     except ValueError:
         pass
-    try:
-        import dateparser
-    except ImportError as error:
-        raise SetupError(f"to read the date {text!r}, run: pip install dateparser") from error
+    if not extras.has("dateparser"):
+        raise SetupError(f"it takes dateparser to read {text!r}: {extras.advice()}")
+    import dateparser
 
     orders = ("YMD",) if re.match(r"\d{4}", text) else ("MDY", "DMY")
     found = (

@@ -116,7 +116,7 @@ def settle(mark: LabMark) -> None:
         return
 
     written = mark.written_score
-    if late and late.holds_the_grade:
+    if late and late.holds_the_grade and (mark.code or written != 0):
         mark.status, mark.score = UNDATED, None
         mark.reason = f"{late.doubt}: give days_late in manual.csv"
     elif written is None:
