@@ -241,6 +241,28 @@ def test_a_manifest_loses_nothing_but_its_hints(lab, tmp_path):
     assert bare == replace(lab, stages=stages)
 
 
+@pytest.mark.parametrize(
+    ("course", "status", "cause"),
+    [
+        ("", 0, "has a table for none of the handout's labs"),
+        ("[[labs.4.questions]]\ntext = ' '\npoints = 1", 2, "question 1 of lab 04 has no text"),
+    ],
+)
+def test_a_course_file_that_asks_nothing_is_not_passed_over(tmp_path, course, status, cause):
+    written(tmp_path, {"c.toml": course})
+    done = command("handout", tmp_path / "class", "--labs", 4, "--course", tmp_path / "c.toml")
+    assert (done.status, (tmp_path / "class").exists()) == (status, not status)
+    assert cause in done.said
+
+
+def test_a_copy_has_hidden_checks_only_if_its_maker_asks(tmp_path, monkeypatch):
+    hidden, header = Path("tests/grading/hidden/04_tiling.cpp"), Path("tests/grading/labs/x.h")
+    written(tmp_path, {str(hidden): '#include "x.h"', str(header): ""})
+    monkeypatch.setenv(own_folder.SETTING, str(tmp_path))
+    plain, asked = (copies.contents([find_lab("4")], False, wish) for wish in (False, True))
+    assert asked.keys() - plain.keys() == {hidden, header}
+
+
 def test_private_questions_replace_the_page_s_and_stay(tmp_path, monkeypatch):
     def without_figures(lab):
         return debriefs.to_text(lab, debriefs.load(lab))

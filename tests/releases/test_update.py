@@ -28,7 +28,8 @@ from releases.handouts import (
 from support import Workbook, attempt
 from workbook.base.paths import ROOT
 from workbook.model.excerpts import NOTEBOOK
-from workbook.releases import packing, record, trees
+from workbook.model.labs import find_lab
+from workbook.releases import hints, packing, record, trees
 
 DRIVER, ANSWERS = WORK.with_name("main.cu"), WORK.with_name("answers.md")
 OWN = {ANSWERS: "1. Mine.", WORK.with_name("scratch.cu"): "// Mine.", "notes.txt": "Mine."}
@@ -80,6 +81,19 @@ class Site:
 @pytest.fixture
 def site(term, tmp_path):
     return Site(term, tmp_path)
+
+
+def test_a_lab_without_hints_offers_none_when_a_check_fails(student):
+    lab = find_lab("4")
+    manifest = student.root / "labs" / lab.name / "lab.toml"
+    written(manifest.parent, {"matmul.cu": "not CUDA"})
+    try:
+        (bare,) = hints.files_without(lab, {}).values()
+        manifest.write_bytes(bare)
+        done = student("check", 4, "--backend", "cpu")
+    finally:
+        shutil.copy(lab.folder / "lab.toml", manifest)
+    assert "Again:" in done.stdout and "hint" not in done.stdout + done.stderr
 
 
 def test_work_stays_and_the_starter_s_change_is_shown(term, copy):
@@ -352,9 +366,9 @@ def test_a_handout_of_the_first_release_moves_over_as_the_manual_says(tmp_path):
 
 @pytest.mark.slow
 def test_an_update_builds_only_the_new_lab_s_judge(term, copy):
-    def steps_since(count):
+    def steps_since(earlier):
         lines = (copy / ".workbook/build/.ninja_log").read_text().splitlines()[1:]
-        return {line.split("\t")[3] for line in lines} - count
+        return {line.split("\t")[3] for line in lines} - earlier
 
     def times():
         return {it: it.stat().st_mtime_ns for it in copy.glob(".workbook/build/**/*.[oa]")}

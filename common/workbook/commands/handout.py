@@ -131,6 +131,8 @@ def _write(
         report = notices.what_it_has(folder, labs, debriefed)
     report += notices.options_in_force(labs, chosen)
     report += notices.warnings(old, changes, before or Record(), chosen, labs)
+    if course is not None and course.keys().isdisjoint(labs):
+        report.append(f"warning: {arguments.course} has a table for none of the handout's labs")
     if revision.kept:
         report.append(
             f"warning: you edited these in the handout, so they lack the workbook's changes: "

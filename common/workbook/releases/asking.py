@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from workbook.base import markdown
+from workbook.base.errors import UsageError
 from workbook.course.questions import PREDICTION
 from workbook.course.settings import Assignment
 from workbook.model.labs import Lab
@@ -21,6 +22,9 @@ def asked_in(assignment: Assignment) -> list[Asked]:
     def is_private(label: str) -> bool:
         return assignment.has_private_questions and label != PREDICTION
 
+    for it in assignment.questions:
+        if is_private(it.label) and not it.text:
+            raise UsageError(f"question {it.label} of lab {assignment.lab.number} has no text")
     return [
         Asked(it.label, float(it.points), it.text if is_private(it.label) else "")
         for it in assignment.questions

@@ -42,8 +42,8 @@ def warnings(
 ) -> list[str]:
     now = trees.changed(old, changes)
     found = [
-        f"{name} is not as its starter. Students' updates will refuse it: delete it, and update "
-        "again. A correction goes in the workbook's .starter"
+        f"{name} is not as its starter. Delete it and update again, before you "
+        "commit it. A correction goes in the workbook's .starter"
         for name in trees.work_in(now)
     ]
     traces = editions.traces_in(now, labs)
