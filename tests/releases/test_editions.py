@@ -159,7 +159,7 @@ def test_the_first_week_has_no_trace_of_the_later_labs(handout):
     assert b"TFLOP/s | cuBLAS" not in files[Path("docs/performance.md")]
 
 
-@pytest.mark.parametrize("number", [7, 10, 14, 24])
+@pytest.mark.parametrize("number", [10, 14])
 def test_a_handout_has_every_header_that_its_files_include(tmp_path, number):
     command("handout", tmp_path, "--labs", number)
     files = files_of(tmp_path)

@@ -345,6 +345,7 @@ def test_a_handout_of_the_first_release_moves_over_as_the_manual_says(tmp_path):
 
     done = command("handout", handout, "--update", "--labs", 4)
     assert "may have had edits of yours: docs/primer.md\n" in done.said
+    assert "added some to stay hidden" in done.said
     assert next(handout.glob("saved/*/docs/primer.md")).read_text().endswith("An edit.")
     assert (handout / "README.md").read_text().endswith("Welcome.") and dead_links(handout) == []
     command("handout", tmp_path / "fresh", "--labs", 1, 4, 10)

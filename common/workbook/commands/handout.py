@@ -133,6 +133,11 @@ def _write(
     report += notices.warnings(old, changes, before or Record(), chosen, labs)
     if course is not None and course.keys().isdisjoint(labs):
         report.append(f"warning: {arguments.course} has a table for none of the handout's labs")
+    if before is None:  # That release's way to hide a check was to add it after the handout.
+        report.append(
+            "warning: it now has every check in tests/grading/labs. If you added some to stay "
+            "hidden, move them before you publish it: see docs/instructors/hidden-checks.md"
+        )
     if revision.kept:
         report.append(
             f"warning: you edited these in the handout, so they lack the workbook's changes: "
