@@ -43,10 +43,16 @@ questions = {points}
 '''
 
 
+@pytest.fixture(scope="module")
+def first_week(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first_week")
+    assert command("handout", folder, "--labs", 1, 2).status == 0
+    return folder
+
+
 @pytest.fixture
-def handout(tmp_path):
-    assert command("handout", tmp_path / "class", "--labs", 1, 2).status == 0
-    return tmp_path / "class"
+def handout(first_week, tmp_path):
+    return shutil.copytree(first_week, tmp_path / "class")
 
 
 def holding(files, text):

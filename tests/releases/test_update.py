@@ -214,11 +214,11 @@ BAD_SOURCES = {
 }
 
 
-@pytest.mark.parametrize("cause", BAD_SOURCES)
-def test_a_bad_source_is_refused_and_changes_nothing(term, copy, tmp_path, cause):
-    source = BAD_SOURCES[cause](tmp_path / "source", files_of(term / "week2"))
-    done = update(copy, source)
-    assert done.status == 2 and cause in done.said
+def test_a_bad_source_is_refused_and_changes_nothing(term, copy, tmp_path):
+    files = files_of(term / "week2")
+    for number, (cause, make) in enumerate(BAD_SOURCES.items()):
+        done = update(copy, make(tmp_path / f"source{number}", files))
+        assert done.status == 2 and cause in done.said
     assert files_of(copy) == files_of(term / "week1")
 
 
@@ -331,6 +331,7 @@ def test_a_killed_update_is_finished_by_the_next_and_spares_work_begun_since(ter
     assert site.changed() == {*map(str, (WORK, UNTOUCHED, *OWN))}
 
 
+@pytest.mark.slow
 def test_a_handout_of_the_first_release_moves_over_as_the_manual_says(tmp_path):
     handout, lab10 = tmp_path / "class", Path("labs/10_pipelining/matmul.cu")
     Workbook(first_release(tmp_path / "1.0.0"))("handout", handout, "--labs", 1, 10)
