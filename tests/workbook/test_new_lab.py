@@ -114,7 +114,8 @@ def test_a_lab_or_hidden_checks_come_and_go_and_no_tool_is_built_again(student, 
 
         def steps():
             lines = log.read_text().splitlines()[1:] if log.exists() else []
-            return {tuple(line.split("\t")[2:4]) for line in lines}  # A time and an output.
+            rows = (line.split("\t") for line in lines)
+            return {((start, end), output) for start, end, _, output, _ in rows}
 
         before = steps()
         [result] = student.json("check", lab, "--solution", "--backend=cpu")["labs"]
@@ -139,7 +140,7 @@ def test_every_command_takes_an_own_lab(student, own, tmp_path):
     work, solution = own / "labs/15_mine/mirror.cu", own / "solutions/15_mine/mirror.cu"
 
     def output(*words, **environment):
-        done = student(*words, "--backend=cpu", cwd=tmp_path, **environment)
+        done = student("--backend=cpu", *words, cwd=tmp_path, **environment)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
