@@ -48,7 +48,7 @@ foreach number, found : numbered
   lab = {'files': {}}
   if found.length() > 1
     other = (found[1]['base'] == '..' ? root : own_root) / 'labs' / found[1]['name']
-    fault = f'@lab_dir@ and @other@ have the same number: give one another'
+    fault = f'@lab_dir@ and @other@ have the same number: renumber one, or move it out of labs/'
   elif not fs.is_file(lab_dir / 'meson.build')
     fault = f'@lab_dir@ has no meson.build'
   elif not is_own

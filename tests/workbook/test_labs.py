@@ -42,22 +42,28 @@ def test_starter_and_solution_differ_only_inside_the_gaps(lab):
         pieces = outside_gaps((lab.starter / file).read_text())
         solution = (lab.solution / file).read_text()
         if len(pieces) > 1:
-            assert re.fullmatch("(?s)" + ".*?".join(map(re.escape, pieces)), solution), file
+            assert re.fullmatch("(?s)" + ".*?".join(map(re.escape, pieces)), solution), (
+                f"outside its gaps, the starter's {file} differs from the solution's"
+            )
         else:  # A piece to debug: a gap would show where the bug is.
             changes = difflib.ndiff(pieces[0].splitlines(), solution.splitlines())
-            assert 1 <= sum(line[0] in "+-" for line in changes) <= 8, file
+            assert 1 <= sum(line[0] in "+-" for line in changes) <= 8, f"{file} has no gap"
         assert "TODO" not in solution
 
 
 @every_lab
 def test_a_lab_is_complete(lab):
     assert 2 <= len(lab.stages) <= max(4, len(lab.files))
-    assert all(len(set(stage.hints)) == 3 and stage.points > 0 for stage in lab.stages)
+    for stage in lab.stages:
+        assert len(set(stage.hints)) == 3, f"stage {stage.number} needs three different hints"
+        assert stage.points > 0, f"stage {stage.number} needs points"
     page, notes = lab.page.read_text(), (lab.solution / "NOTES.md").read_text()
     assert f"./workbook check {lab.short_number}" in page
-    assert all(stage.name in page for stage in lab.stages)
+    for stage in lab.stages:
+        assert stage.name in page, f"the page does not name the stage {stage.name!r}"
 
     def numbered(text, heading):
+        assert f"\n## {heading}\n" in text, f"the section {heading} is missing"
         section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
         return re.findall(r"^(\d+)\. ", section, re.MULTILINE)
 
@@ -129,8 +135,9 @@ def test_the_driver_accepts_the_solution(lab, workbook):
 @every_lab
 @pytest.mark.parametrize("version", ["starter", "solution"])
 def test_the_page_s_nvcc_command_builds_it_without_a_warning(lab, version, tmp_path):
-    line = re.search(r"^nvcc (.*\\\n)*.*", lab.page.read_text(), re.MULTILINE)[0]
-    words = shlex.split(line.replace("\\\n", " "))
+    line = re.search(r"^nvcc (.*\\\n)*.*", lab.page.read_text(), re.MULTILINE)
+    assert line, "the page has no line that starts with nvcc"
+    words = shlex.split(line[0].replace("\\\n", " "))
     sources = words.index(f"labs/{lab.name}/*.cu")
     words[sources : sources + 1] = [
         f"-I{lab.folder}",

@@ -14,6 +14,7 @@ from workbook.base.paths import ROOT
 from workbook.model import copies, new_lab, own_folder
 from workbook.model.labs import all_labs, find_lab
 
+SOME_PROOFS = (r"full_marks.*15_my_lab", r"scores_nothing\[50_product", r"wrong_answer.*\[50 ")
 FAILING = """#include "checks.h"
 TEST_CASE("a secret" * grading::stage(1)) { REQUIRE_MESSAGE(false, "it is never right"); }
 """
@@ -86,8 +87,9 @@ def test_the_guide_can_be_followed_with_either_kind_of_lab(student, tmp_path):
         subprocess.run(["sh", "-ec", steps, own], cwd=student.root, env=environment, check=True)
         assert student("new", "50_product", "--product", **remembered).returncode == 0
         quick = "not nvcc and not gpu"  # Those, and the mutants, are in the sweep.
-        done = student("test", 15, 50, "--", "-n0", "-k", quick, **remembered)
-        assert done.returncode == 0 and "32 passed" in done.stdout, done.stdout + done.stderr
+        done = student("test", 15, 50, "--", "-n0", "-rp", "-k", quick, **remembered)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert all(re.search(f"PASSED .*{test}", done.stdout) for test in SOME_PROOFS)
 
         written(own, {"labs/15_my_lab/mirror.cu": "// Not yet in .starter."})
         done = student("test", 15, "--", "-n0", "-k", "edited", **remembered)

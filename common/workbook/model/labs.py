@@ -308,7 +308,8 @@ def _fault_of(lab: Lab) -> str:
 def _clash(lab: Lab) -> str:
     pattern = f"labs/{lab.number}*/lab.toml"
     same = [short(it.parent) for root in own_folder.roots() for it in sorted(root.glob(pattern))]
-    return f"{same[0]} and {same[1]} have the same number: give one another" if same[1:] else ""
+    cure = "renumber one, or if it is only a copy, move it out of labs/"
+    return f"{same[0]} and {same[1]} have the same number: {cure}" if same[1:] else ""
 
 
 def _lack(name: str, *paths: Path) -> str:
