@@ -57,6 +57,7 @@ def test_user_names_that_share_a_start_go_by_the_receipts_or_the_gradebook(tmp_p
     [
         ("Oct 9, 2025 1022 AM/", "Oct 9, 2025 105 PM/"),
         ("Oct 9, 2025 1022 AM - ", "Oct 9, 2025 105 PM - "),
+        ("Oct 9, 2025 1022\u202fAM/", "Oct 9, 2025 105\u202fPM/"),
         ("9 octobre 2025 10 h 22/", "9 octobre 2025 13 h 05/"),
         ("09 October 2025 1022/", "09 October 2025 1305/"),
     ],

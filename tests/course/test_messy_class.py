@@ -99,6 +99,7 @@ def test_everyone_gets_the_right_row(workbook, tmp_path):
     report = (out / "report.html").read_text()
     to_look_at = report.split("Who needs a look")[1].split("Scores by stage")[0]
     assert to_look_at.index(">two versions<") < to_look_at.index(">=1+1<")
+    assert to_look_at.index(">not compiling<") < to_look_at.index(">copying<")
     assert ">not started<" not in to_look_at and "nothing was handed in" not in to_look_at
     assert '<meter value="4" max="12">' in report  # Stage 1, of those with a verdict on it.
     assert "tile along K was dropped" in report.split("The commonest mistakes")[1]

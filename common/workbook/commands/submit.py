@@ -49,7 +49,10 @@ def main(arguments: argparse.Namespace) -> int:
         except SetupError as problem:
             print_diagnostics(f"error: lab {lab.number} is in the zip, but unchecked: {problem}")
             status = BROKEN_SETUP
-    out.print(f"\nHand in {path} as your instructor has asked. Nothing has been sent.")
+    out.print(
+        "\nThat is for the code, by this copy's checks. Your instructor may have more of them."
+    )
+    out.print(f"Hand in {path} as your instructor has asked. Nothing has been sent.")
     return status
 
 

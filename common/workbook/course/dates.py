@@ -21,7 +21,7 @@ def on_the_clock(moment: date, zone: tzinfo | None) -> datetime:
 
 def parse(text: str, zone: tzinfo | None) -> datetime:
     """In any language. A ValueError if it is no date, or could be two."""
-    readings = _readings(text.strip()) if len(text) <= LONGEST else set()
+    readings = _readings(" ".join(text.split())) if len(text) <= LONGEST else set()
     if len(readings) > 1:
         either = " or ".join(f"{moment.day} {moment:%B}" for moment in sorted(readings))
         raise ValueError(f"{text!r} may be {either}: {ADVICE}")

@@ -9,7 +9,7 @@ from workbook.base.errors import SetupError, UsageError
 from workbook.base.files import write_whole, write_zip
 from workbook.base.paths import ROOT
 from workbook.base.untyped import Json
-from workbook.base.version import version
+from workbook.base.version import STAMP, version
 from workbook.course import (
     archives,
     batch,
@@ -69,6 +69,7 @@ def write_autograder(
         "seed": store.new_seed() if seed is None else seed,
     }
     files["autograder.json"] = json.dumps(facts).encode()
+    files[f"workbook/{STAMP}"] = version().encode()
     write_zip(path, files)
     _say_what_to_set(path, whole)
 

@@ -72,6 +72,7 @@ class LabMark:
     answers_problem: str = ""
     manual: Manual | None = None
     review: list[str] = field(default_factory=list)
+    likeness: list[str] = field(default_factory=list)  # To others' work. It changes no score.
     attachments: list[str] = field(default_factory=list)
     isolation: str = ""
     workbook: str | None = None  # The version that judged the code.
@@ -136,20 +137,20 @@ class Mark:
         notes = list(self.student.review)
         for lab in self.labs:
             label = f"lab {lab.lab.number}: " if len(self.labs) > 1 else ""
-            notes += [label + note for note in (lab.reason, *lab.review) if note]
+            notes += [label + note for note in (lab.reason, *lab.review, *lab.likeness) if note]
         return notes
 
     @property
-    def needs_a_look(self) -> bool:
+    def is_in_doubt(self) -> bool:
         """To have handed nothing in is no puzzle."""
         odd = (any(lab.review) or lab.reason not in ("", NOTHING) for lab in self.labs)
         return bool(self.student.review) or any(odd)
 
 
 def in_need_of_a_look(marks: list[Mark]) -> list[Mark]:
-    """Those without a score come first."""
-    flagged = [mark for mark in marks if mark.needs_a_look]
-    return sorted(flagged, key=lambda mark: mark.score is not None)
+    """First those without a score, and last those who are only like another."""
+    in_doubt = sorted((m for m in marks if m.is_in_doubt), key=lambda mark: mark.score is not None)
+    return in_doubt + [m for m in marks if not m.is_in_doubt and any(it.likeness for it in m.labs)]
 
 
 def mark_lab(assignment: Assignment, work: Work, record: Record | None) -> LabMark:

@@ -111,7 +111,7 @@ def _look_for_copies(
         with_code = (a for a in authors if books.intakes[a, lab].work.status == GRADED)
         found = similar.report(books.results, lab, {a.key: a.label for a in with_code})
         for mark in marks:
-            mark.labs[place].review += found.notes.get(mark.student.author.key, [])
+            mark.labs[place].likeness = found.notes.get(mark.student.author.key, [])
         remarks.notices += found.notices
         paths += filter(None, [found.page])
         pairs += found.pairs

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -147,7 +148,8 @@ def _require_closed_quotes(path: Path, text: str, delimiter: str) -> None:
 
 
 def plain(heading: str) -> str:
-    return " ".join(heading.casefold().replace("_", " ").replace("e-mail", "email").split())
+    folded = unicodedata.normalize("NFKC", heading).casefold()
+    return " ".join(folded.replace("_", " ").replace("e-mail", "email").split())
 
 
 def number(cell: str) -> float | None:

@@ -2,7 +2,7 @@
 // float64.
 //
 //   nvcc -O3 -std=c++17 -arch=native -Icommon/include -lcublas -o matmul_bench
-//        tests/bench/gpu/matmul_bench.cu solutions/10_pipelining/matmul.cu
+//        tests/bench/gpu/matmul_bench.cu solutions/NN_name/matmul.cu
 //   ./matmul_bench [--rounds N] [--loops] [--no-shortcuts] [--ceilings] [--out FILE] 4096
 //   8192x512x4096 ...
 //

@@ -15,14 +15,14 @@ UPLOAD = re.compile(
     r"(\d+)-\d+ - (.+?) - ((?:(?! - ).)*\b20\d\d\b(?:(?! - ).)*\d(?:(?! - ).)*)(?: - (.+))?"
 )
 CLOCK = re.compile(r"\b(\d\d?)(?: ?h ?|[._])?(\d\d)(?= ?(?:[ap]\.? ?m\.?|h)?$)", re.IGNORECASE)
-COLUMN = re.compile(r"(.*?) Points Grade(?: *<.*?(?:MaxPoints: *([\d.,]+).*)?>)?", re.IGNORECASE)
+COLUMN = re.compile(r"(.*?) Points Grade(?: *<.*?(?:Max ?Points: *([\d.,]+).*)?>)?", re.IGNORECASE)
 
 
 def upload(name: str) -> Upload | None:
     if not (found := UPLOAD.fullmatch(name)):
         return None
     owner = Student(found[2].split(" - ")[0], found[1], NAME)
-    return Upload(owner, found[4] or name, CLOCK.sub(r"\1:\2", found[3]))
+    return Upload(owner, found[4] or name, CLOCK.sub(r"\1:\2", " ".join(found[3].split())))
 
 
 def is_named(student: Student, seat: Seat) -> bool:
@@ -42,7 +42,7 @@ def gradebook(table: Table, column: str | None) -> Gradebook:
     maximum = tables.number(found[place][2] or "") if place in found else None
     seats = []
     for index in table.body():
-        cells = table.texts(index, "OrgDefinedId", "Username", "Email")
+        cells = table.texts(index, "OrgDefinedId", "Org Defined ID", "Username", "Email")
         if names := tuple(filter(None, (cell.removeprefix("#") for cell in cells))):
             name = last_then_first(table, index, "Last Name", "First Name")
             seats.append(Seat(index, names[0], name, maximum, names[1:]))
