@@ -52,6 +52,27 @@ def test_user_names_that_share_a_start_go_by_the_receipts_or_the_gradebook(tmp_p
     assert roll(tmp_path / "b", bare, {"s_1", "s_2"}).keys() == {"s_1", "s_2"}
 
 
+def test_a_user_name_that_ends_in_another_goes_by_its_receipt_or_is_nobodys(tmp_path):
+    files = BLACKBOARD.download([HandIn(replace(JANE, login="j_doe"), TEN)])
+    assert roll(tmp_path / "a", files, {"doe", "j_doe"}).keys() == {"j_doe"}
+    bare = {name: data for name, data in files.items() if name.endswith(".cu")}
+    assert roll(tmp_path / "b", bare, {"doe", "j_doe"}).keys() == {"j_doe or doe"}
+
+
+@pytest.mark.parametrize("last", ["Doe", "Smith"])
+def test_a_name_may_change_between_brightspaces_attempts(instructor, last):
+    later = HandIn(replace(JANE, last="Smith"), TEN, datetime(2027, 2, 5, 22, 30))
+    book = BRIGHTSPACE.gradebook(10).replace("Doe", last)
+    instructor.grade(BRIGHTSPACE.download([HandIn(JANE, TWO), later]), gradebook=book)
+    assert BRIGHTSPACE.grades_in(instructor.upload)[JANE] == "10.00"
+
+
+def test_a_folders_name_is_first_read_with_the_first_name_first(instructor):
+    people = (replace(JANE, first="Kim", last="Lee"), replace(ZOE, first="Lee", last="Kim"))
+    instructor.grade({"Kim Lee/matmul.cu": RIGHT}, gradebook=CANVAS.gradebook(10, people=people))
+    assert [*CANVAS.grades_in(instructor.upload, people).values()] == ["10.00", ""]
+
+
 @pytest.mark.parametrize(
     ("earlier", "later"),
     [
@@ -83,7 +104,7 @@ def test_the_latest_attempt_counts(instructor, site):
     instructor.grade(site.download(hand_ins), gradebook=site.gradebook(10))
     assert [*site.grades_in(instructor.upload).values()] == ["2.00", "10.00", "", ""]
     assert "Doe, Jane" not in instructor.notes
-    assert "the attempt of 2027-01-29 09:00 is graded" in instructor.notes["Müller, Zoë"]
+    assert instructor.notes["Müller, Zoë"].endswith("the attempt of 2027-01-29 09:00 is graded")
     assert "Forgot this" in instructor.page_of("Müller, Zoë")
 
 
@@ -135,6 +156,33 @@ def test_a_canvas_group_is_flagged_until_a_roster_names_it_and_keeps_its_replace
         instructor.grade(roster=GROUPS)
         assert [*CANVAS.grades_in(instructor.upload).values()] == ["10.00", "10.00", "", ""]
         assert instructor.keys == keys
+
+
+@pytest.mark.parametrize(
+    ("name", "is_flagged"),
+    [("mllerzo", False), ("mullerzoe", False), ("zoemüller", False), ("müllerandroe", True)],
+)
+def test_only_an_upload_under_another_name_may_be_a_groups(instructor, name, is_flagged):
+    instructor.grade({f"{name}_4712_901_matmul.cu": RIGHT}, gradebook=CANVAS.gradebook(10))
+    assert bool(instructor.notes) == is_flagged
+
+
+def test_the_page_that_teammates_may_see_has_no_note_to_the_uploader(instructor):
+    download = {"partners_4711_901_matmul.cu": RIGHT}
+    instructor.grade(download, gradebook=CANVAS.gradebook(10), roster=GROUPS)
+    instructor.types("manual.csv", "student,note\njdoe,Between us\n")
+    instructor.grade()
+    assert "Between us" in instructor.page_of("Doe, Jane")
+    assert ["Between us" in page for page in instructor.feedback_zip.values()] == [False]
+
+
+def test_a_members_own_replacement_is_theirs_alone(instructor):
+    download = {"Team 1/matmul.cu": WHOLE_TILES_ONLY}
+    instructor.grade(download, gradebook=CANVAS.gradebook(10))
+    instructor.types(f"replacements/{instructor.keys['Doe, Jane']}/matmul.cu", RIGHT)
+    instructor.grade(roster=GROUPS)
+    assert [*CANVAS.grades_in(instructor.upload).values()] == ["10.00", "2.00", "", ""]
+    assert "no longer in the class" not in instructor.said
 
 
 def test_a_member_may_hand_in_for_the_group_but_two_are_not_chosen_between(instructor):
@@ -189,8 +237,10 @@ def test_marks_given_anonymously_on_canvas_carry_over_to_the_named_download(inst
     assert [*instructor.feedback_zip] == ["anon_x7Yz2_901_feedback.html"]
     instructor.marks({"anon x7Yz2": {"Q1 (of 5)": 4}})
 
+    instructor.types("manual.csv", "student,adjust\nx7Yz2,-1\n")
     instructor.grade({f"doejane_4711_{name}": text for name, text in files.items()})
-    assert CANVAS.grades_in(instructor.upload)[JANE] == "14.00"
+    assert CANVAS.grades_in(instructor.upload)[JANE] == "13.00"
+    assert "no longer in the class" not in instructor.said
     assert "0 to grade" in instructor.said and "Doe, Jane" not in instructor.notes
 
 
@@ -205,18 +255,21 @@ CLASSROOM = as_csv(
     [
         ["identifier", "github_username", "github_id", "name"],
         *(["jdoe", "Ann", 1, ""], ["Zoë Müller", "mary-ann", 2, "z"], ["4713", "", "", ""]),
-        ["left the course", "gone", 3, ""],
+        ["left the course", "gone", 3, "Rick Roe"],
     ]
 )
 REPOSITORIES = {
     "lab-4-ann/labs/04_tiling/matmul.cu": RIGHT,
     "lab-4-mary-ann/labs/04_tiling/matmul.cu": WHOLE_TILES_ONLY,
+    "lab-4-gone/labs/04_tiling/matmul.cu": RIGHT,
     "lab-4-jo-ann/labs/04_tiling/matmul.cu": WHOLE_TILES_ONLY,
 }
 
 
-def test_a_roster_maps_repositories_to_rows(instructor):
-    instructor.grade(REPOSITORIES, gradebook=CANVAS.gradebook(10), roster=CLASSROOM)
+@pytest.mark.parametrize("folder", ["", "lab-4-submissions/"])
+def test_a_roster_maps_repositories_to_rows(instructor, folder):
+    download = {folder + name: data for name, data in REPOSITORIES.items()}
+    instructor.grade(download, gradebook=CANVAS.gradebook(10), roster=CLASSROOM)
     assert [*CANVAS.grades_in(instructor.upload).values()] == ["10.00", "2.00", "", ""]
     assert "no rows" in instructor.notes["lab-4-jo-ann"] and "left the course" in instructor.said
 

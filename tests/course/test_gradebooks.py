@@ -77,7 +77,7 @@ def test_a_translated_worksheet_needs_its_columns_named(instructor):
     instructor.grade(None, "--column", "Bewertung")
     assert instructor.upload == sheet.format('"4,00"') + "\n"
     instructor.grade(None, "--column", "Bewertung", "--comments", "kommentar")
-    assert "Workbook: lab 04, 2 / 10." in instructor.upload
+    assert "[workbook] Lab 04, 2 / 10." in instructor.upload
 
 
 @each_site
@@ -112,6 +112,10 @@ def test_nothing_above_the_maximum_is_written_without_extra_credit(instructor, s
 
 def test_adjustments_that_may_be_the_columns_other_points_are_not_scaled_in_silence(instructor):
     instructor.grade(CANVAS.download(HAND_INS), gradebook=CANVAS.gradebook(15))
+    instructor.types("manual.csv", "student,adjust\nRick Roe,5\n")
+    instructor.grade()
+    assert re.search(r"warning: .*scale = false.*they are scaled", instructor.said)
+
     instructor.types("manual.csv", "student,lab,score,adjust,note\njdoe,4,,5,\nz_m,4,,2,\n")
     instructor.grade()
     assert [*CANVAS.grades_in(instructor.upload).values()] == ["15.00", "", "", ""]
@@ -137,11 +141,17 @@ def test_a_second_upload_from_the_old_worksheet_is_warned_of(instructor):
         instructor.grade()
         assert re.search(r"same worksheet, to Jane Doe\. .* fresh worksheet", instructor.said)
 
-    instructor.grade(gradebook=uploaded.replace(",-,", ',"Monday, 8 February 2027, 9:00 AM",'))
+    instructor.types("manual.csv", "student,adjust\n")
+    instructor.grade()
+    assert "same worksheet, to Jane Doe." in instructor.said  # The 9 may have been uploaded.
+
+    instructor.types("manual.csv", "student,adjust,note\njdoe,-1,<b>Zoë's idea</b>\n")
+    fresh = re.sub("</?p>", "", uploaded).replace("[/workbook]", "[/workbook] See me.", 1)
+    instructor.grade(gradebook=fresh.replace(",-,", ',"Monday, 8 February 2027, 9:00 AM",'))
     assert "fresh worksheet" not in instructor.said
     jane, _, rick, mary = (row[-1] for row in [*csv.reader(io.StringIO(instructor.upload))][1:])
-    assert jane.startswith("<p>Good talk</p><p>Workbook: lab 04, 9 / 10.")
-    assert jane.count("Workbook") == 1 and "&lt;b&gt;Zo&#235;" in jane
+    assert jane.startswith("Good talk [workbook] Lab 04, 9 / 10.") and jane.endswith("See me.")
+    assert jane.count("Lab 04") == 1 and "&lt;b&gt;Zo&#235;" in jane
     assert "tile along K was dropped" in rick and mary == ""
 
 

@@ -72,6 +72,41 @@ def test_a_translated_worksheet_gives_its_times_too(instructor):
     }
 
 
+def test_a_translated_status_gives_its_extension(instructor):
+    status = "Abgegeben - Verlängerung des Abgabeendes bis: Freitag, 12. Februar 2027, 23:59"
+    row = f'Teilnehmer/in11,Jane Doe,"{status}",,10,"13. helmikuuta 2027, 23.30"'
+    download = {"Jane Doe_11_assignsubmission_file/matmul.cu": RIGHT}
+    sheet = f"ID,Name,Status,Grade,Bestwertung,Zuletzt\n{row}\n"
+    found = instructor.grade(download, gradebook=sheet, course=COURSE)
+    assert found == {JANE.name: ("graded", "9")}
+
+
+def test_work_that_is_newer_than_the_worksheet_waits_for_a_fresh_one(instructor):
+    early = [HandIn(JANE, TWO), HandIn(ZOE, TWO)]
+    instructor.grade(MOODLE.download(early), gradebook=MOODLE.gradebook(10, early), course=COURSE)
+    later = [*early, HAND_INS[1], HAND_INS[3]]
+    instructor.grade(MOODLE.download(later))
+    assert cells(instructor, MOODLE) == ["2.00", "", "", ""]
+    assert all("take a fresh one" in instructor.notes[who.name] for who in (ZOE, MARY))
+    instructor.grade(gradebook=MOODLE.gradebook(10, later))
+    assert cells(instructor, MOODLE) == ["2.00", "9.00", "", "7.00"]
+
+
+def test_a_due_date_after_the_sites_own_is_flagged(instructor):
+    download, sheet = MOODLE.download(HAND_INS[3:]), MOODLE.gradebook(10, HAND_INS[3:])
+    instructor.grade(download, gradebook=sheet, course=COURSE.replace("02-05", "05-02"))
+    assert "but the site calls it late" in instructor.notes[MARY.name]
+
+
+def test_a_late_attempt_counts_only_if_it_has_something_that_carries_points(instructor):
+    late = HandIn(JANE, {"answers.md": "1. Races."}, DUE + timedelta(hours=1))
+    download = BLACKBOARD.download([HandIn(JANE, TEN), late])
+    assert instructor.grade(download, course=COURSE) == {JANE.name: ("graded", "10")}
+    instructor.grade(course=f"labs.4.questions = [10, 0, 0, 0, 0]\n{COURSE}")
+    instructor.marks({JANE.name: {"Q1 (of 10)": 10}})
+    assert instructor.grade() == {JANE.name: ("graded", "18")}
+
+
 def test_canvas_does_not_say_how_late_so_the_grade_waits(instructor):
     hand_ins = [HandIn(JANE, TEN), HAND_INS[1]]
     found = instructor.grade(

@@ -57,7 +57,11 @@ def test_a_students_rows_add_up(tmp_path):
 def test_extra_columns_and_a_total_are_passed_over(tmp_path, total):
     scores = read(tmp_path, f"student,marker,minutes,score,note\n11,TA,5,8,\nzm,TA,3,9,\n{total}\n")
     assert scores.own == {(JANE, LAB): Manual(8), (ZOE, LAB): Manual(9)}
-    assert [warning.split(": ")[-1] for warning in scores.warnings] == ["minutes"]
+    assert [notice.split(": ")[-1] for notice in scores.notices] == ["marker, minutes"]
+
+
+def test_a_decimal_comma_without_quotes_is_told_of(tmp_path):
+    assert "add quotes" in read(tmp_path, "student,adjust,note\n11,0,5\n").warnings[0]
 
 
 def test_a_row_that_is_there_twice_is_told_of(tmp_path):
@@ -82,6 +86,7 @@ def test_an_extension_is_a_date_or_a_number_of_days(tmp_path, cell):
         ("student,lab,score,note\n11,4,8,a, b", "line 2: it has too many cells"),
         ("student,lab,score\n11,5,8", "line 2: lab 05 is not among"),
         ("student,lab,score\n11,4,8\n11,4,9", "line 3: Jane Doe already has another score"),
+        ("student,id,score\nzm,11,8", "line 2: it names both =z and Jane Doe"),
         ("student,ajust\n11,1", "line 1: is 'ajust' meant as adjust"),
         ("student,extension\n11,2/8/2027", "line 2: '2/8/2027' may be 8 February or 2 August"),
         ("student,extension\n11,2026-02-08", "line 2: the extension is before the due date"),

@@ -17,10 +17,10 @@ from workbook.course.grader import Grader
 from workbook.course.marks import Mark, mark_lab
 from workbook.course.record_shape import is_sound
 from workbook.course.records import ungraded
-from workbook.course.selection import Work
 from workbook.course.settings import Assignment, Course, Limits, SpeedTarget
 from workbook.course.store import Store
 from workbook.course.students import Student
+from workbook.course.work import Work
 from workbook.model.labs import find_lab
 
 ASSIGNMENT = Assignment(LAB, (2, 3, 5))

@@ -34,7 +34,10 @@ def test_new_work_under_a_manual_score_needs_a_look(instructor, is_run_between, 
         assert instructor.grade(from_jane(RIGHT))[JANES] == ("graded", "9")
         assert AGAIN in instructor.notes[JANES] and "now earns 10" in instructor.said
 
-    instructor.types("manual.csv", "student,score,note\njdoe,9,It stands\n")
+    instructor.types("manual.csv", "student,score,adjust\njdoe,9\njdoe,,-1\n")
+    instructor.grade()
+    assert "whose score still counts" in instructor.notes[JANES]
+    instructor.types("manual.csv", "student,score\njdoe,9.5\n")
     instructor.grade()
     assert JANES not in instructor.notes
 
@@ -91,6 +94,49 @@ def test_a_key_stays_when_a_gradebook_or_another_folder_name_comes(instructor):
     instructor.grade(gradebook=CANVAS.gradebook(10))
     instructor.grade({"Jane Doe/matmul.cu": RIGHT})
     assert instructor.keys["Jane Doe"] == "jdoe" and "0 to grade" in instructor.said
+
+
+def test_a_rows_replacement_still_counts_once_its_submission_is_matched(instructor):
+    instructor.grade({"jane-x/matmul.cu": NOT_COMPILING}, gradebook=CANVAS.gradebook(10))
+    instructor.types(f"replacements/{instructor.keys[JANES]}/matmul.cu", RIGHT)
+    for _ in range(2):
+        found = instructor.grade(roster="student,submission\njdoe,jane-x")
+        assert found[JANES] == ("graded", "10")
+
+
+def test_a_folders_key_from_release_1_outlives_a_download_that_lacks_it(instructor):
+    both = {"jdoe/matmul.cu": RIGHT, "mli/matmul.cu": RIGHT}
+    instructor.grade(both, gradebook=CANVAS.gradebook(10))
+    as_release_1_left_it(instructor)
+    instructor.grade({"mli/matmul.cu": RIGHT})
+    instructor.grade(both)
+    assert instructor.keys["jdoe"] == "jdoe" and not instructor.notes
+
+
+def test_a_download_of_only_some_leaves_the_others_cells_alone(instructor):
+    instructor.grade(from_jane(RIGHT), gradebook=CANVAS.gradebook(10))
+    instructor.types("manual.csv", "student,adjust\ndoejane,-1\n")
+    for _ in range(2):
+        instructor.grade({"limaryann_4714_900_matmul.cu": RIGHT})
+        assert CANVAS.grades_in(instructor.upload)[JANE] == ""
+        assert "an earlier download" in instructor.notes[JANES] and AGAIN not in instructor.said
+    assert instructor.grade(from_jane(RIGHT))[JANES] == ("graded", "9")
+    assert JANES not in instructor.notes
+
+
+def test_what_release_1_cannot_tell_is_said(instructor):
+    instructor.grade(from_jane("int a;", "mine.cu"))
+    instructor.types("manual.csv", "student,score\n4711,9\n")
+    as_release_1_left_it(instructor)
+    instructor.grade(from_jane("int b;", "mine.cu"))
+    assert "that there is no newer work by doejane" in instructor.said
+
+
+def test_hidden_checks_that_have_gone_are_told_of(instructor):
+    instructor.grade(from_jane(RIGHT))
+    instructor.types("records/hidden-checks.json", '{"format": 1, "facts": ["04_tiling"]}')
+    instructor.grade()
+    assert "lab 04 had hidden checks in an earlier run" in instructor.said
 
 
 def test_a_replacement_that_is_not_used_is_told_of(instructor):

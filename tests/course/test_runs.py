@@ -24,7 +24,7 @@ from course.classes import (
 from support import judges, needs_gpu, needs_nvcc
 from workbook import cli
 from workbook.course import cards, grader, marks, sandbox, settings, speed
-from workbook.course.selection import Work
+from workbook.course.work import Work
 from workbook.model.labs import Lab
 from workbook.tools import bench, gpu, pipeline
 

@@ -117,7 +117,8 @@ def grade_and_regrade(top, teacher, name):
         HandIn(RICK, {"matmul.cu": WHOLE_TILES_ONLY}, three_days_late),
         HandIn(MARY, {"matmul.cu": FAILS_THE_HIDDEN_CHECK, "proof.pdf": "%PDF"}, three_days_late),
     ]
-    _, cells = grade(hand_ins)
+    said, cells = grade(hand_ins)
+    assert "Hidden checks: 04_tiling" in said
     assert cells == ["", "", "" if site is CANVAS else "0.00", ""]
     assert "A warp has 32 lanes." in (out / "written-04.html").read_text()
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+import shutil
 import zipfile
 from urllib.parse import unquote
 
@@ -69,7 +70,9 @@ def test_private_questions_take_the_pages_place_and_their_answers_stay_private(i
         {"answers.md": "1. and 2. Races, and eight."},
         {"answers.md": "1. Races.".encode("utf-16")},
         {"answers.md": "1. Races.", "photo.JPG": "JFIF"},
-        {"report.docx": "PK"},
+        {"answers.md": "1. Races.\n1. Eight."},
+        {"answers.md": "1. Races. 2. Eight."},
+        *({name: "2. Eight."} for name in ("README.md", "answers", "a.ipynb", "a.tiff", "a.docx")),
         {"more.7z": "7z"},
     ],
     ids=lambda files: " ".join(files),
@@ -83,6 +86,13 @@ def test_an_answer_that_may_be_elsewhere_is_no_zero(instructor, files):
 
 def test_a_copy_of_the_whole_workbook_is_not_taken_for_answers(instructor):
     given = ("README.md", "meson_options.txt", "docs/index.md", "docs/figures/a.png")
+    given += (
+        "workbook",
+        "LICENSE",
+        "labs/04_tiling/lab.toml",
+        "common/version.txt",
+        "show-04.html",
+    )
     download = {f"ann/{name}": "1. x" for name in (*given, "labs/05_matrix_stride/notes.pdf")}
     download |= {"ann/labs/04_tiling/matmul.cu": RIGHT}
     assert instructor.grade(download, course=COURSE) == {"ann": ("graded", "10")}
@@ -139,8 +149,24 @@ def test_new_answers_after_marking_need_a_look_but_new_code_does_not(instructor)
     instructor.marks({"z_m": {Q1: 1}})
     assert instructor.grade(CLASS | {"z_m/matmul.cu": RIGHT})["z_m"] == ("graded", "11")
     assert not instructor.notes
-    instructor.grade(CLASS | {"z_m/answers.md": "1. Better."})
-    assert instructor.notes == {"z_m": "has handed in again since you marked the written answers"}
+    instructor.grade(CLASS | {"z_m/answers.md": "1. Better.\n2. New."})
+    instructor.marks({"z_m": {Q2: 3}})
+    instructor.grade()
+    assert instructor.notes == {"z_m": "has handed in again since you marked question 1"}
+
+
+def test_a_resubmission_of_the_code_alone_keeps_the_answers(instructor):
+    instructor.grade(CLASS, course=COURSE)
+    for _ in range(2):
+        assert instructor.grade({"z_m/matmul.cu": RIGHT}) == {"z_m": ("unmarked", "")}
+        assert "Stale tiles" in sections(instructor)[0] and "earlier run" in instructor.notes["z_m"]
+
+
+def test_each_version_of_an_answer_is_shown(instructor):
+    files = {"ann/old/answers.md": "1. Races.\n2. TODO", "ann/answers.md": "2. At last."}
+    instructor.grade(files | {"ann/matmul.cu": RIGHT}, course=COURSE)
+    first, second, _ = sections(instructor)
+    assert "TODO" in second and "At last" in second and "At last" not in first
 
 
 def test_mending_the_code_keeps_the_written_marks(instructor):
@@ -171,9 +197,12 @@ def test_an_attachment_past_the_limit_is_named_and_holds_up_no_code(instructor, 
 
 def test_submit_takes_a_pdf_and_a_picture_along_and_grade_shows_them(student, instructor, tmp_path):
     folder = student.root / "labs" / LAB.name
-    written(folder, {"matmul.cu": RIGHT, 'my "proof".PDF': "%PDF-1", "essay.docx": "PK"})
+    written(folder, {"matmul.cu": RIGHT, "essay.docx": "PK", "saved/old.png": "old"})
+    written(folder, {'scans/my "proof".PDF': "%PDF-1"})
     written(tmp_path, {"IMG #1.png": "PNG"})
     done = student("submit", 4, "--attach", "IMG #1.png", "--backend", "cpu", cwd=tmp_path)
+    shutil.rmtree(folder / "scans")
+    assert done.stderr.count("is left out") == 1
     assert done.returncode == 0 and "essay.docx is left out" in done.stderr
     assert "no written answers" not in done.stderr
     assert len(zipfile.ZipFile(tmp_path / "lab04.zip").namelist()) == 3

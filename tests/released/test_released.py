@@ -18,8 +18,8 @@ from support import judges
 from workbook.base.paths import ROOT
 from workbook.course import reports, settings
 from workbook.course.marks import mark_lab
-from workbook.course.selection import Work
 from workbook.course.store import Store
+from workbook.course.work import Work
 from workbook.model import progress, verdicts
 from workbook.tools import pipeline
 

@@ -12,7 +12,7 @@ from support import judges, lab_marks, needs_gpu, needs_nvcc, write_script
 from workbook.base.errors import UsageError
 from workbook.base.paths import ROOT
 from workbook.course import grader, marks, sandbox, settings, speed
-from workbook.course.selection import Work
+from workbook.course.work import Work
 from workbook.model.cards import chosen_card
 from workbook.model.labs import all_labs, find_lab
 from workbook.tools import bench, bench_workloads, copy_limiters, pipeline

@@ -60,14 +60,21 @@ def _files_of(lab: Lab, attached: list[Path]) -> dict[str, bytes]:
     """Chosen and vetted as the class's grader will do it."""
     # Here, so that the other commands start fast.
     from workbook.course import archives, attachments, selection, statuses
+    from workbook.course.work import ANSWERS, NOT_UTF8
 
     for path in attached:
         if not path.is_file() or not attachments.is_one(path.name):
             kinds = ", ".join(attachments.SUFFIXES)
             raise UsageError(f"--attach takes a file that exists and ends in {kinds}, not {path}")
     paths = [path for path in sorted(lab.folder.iterdir()) if path.is_file()]
-    own = [path for path in paths if path.name in lab.files or "answers" in path.name.lower()]
-    own += [path for path in paths if attachments.is_one(path.name)] + attached
+    answers = [path for path in paths if "answers" in path.name.lower()]
+    own = [path for path in paths if path.name in lab.files or path in answers] + attached
+    others = [
+        lab.folder / entry.path
+        for entry in archives.list_folder(lab.folder)
+        if not (entry.kind == "folder" or entry.is_hidden or entry.is_by_product)
+    ]
+    own += [path for path in others if attachments.is_one(path.name) and path.is_file()]
     # A student's file may be a link to their work elsewhere.
     entries = (archives.Entry((lab.name, p.name), 0, archives.opener(p)) for p in own)
     work = selection.select(entries, [lab])[lab]
@@ -79,16 +86,15 @@ def _files_of(lab: Lab, attached: list[Path]) -> dict[str, bytes]:
         _refuse_own_headers(lab, name, work.files[name])
     files = work.files | work.attachments
     if work.has_lost_letters:
-        print_diagnostics(f"warning: {selection.NOT_UTF8} to a reader: save them as UTF-8")
-        files |= {path.name: path.read_bytes() for path in own if "answers" in path.name.lower()}
+        print_diagnostics(f"warning: {NOT_UTF8} to a reader: save them as UTF-8")
+        files |= {path.name: path.read_bytes() for path in answers}
     elif work.answers.strip():
-        files[selection.ANSWERS] = work.answers.encode()
+        files[ANSWERS] = work.answers.encode()
     elif not work.attachments:
-        answers = short(lab.folder / selection.ANSWERS)
-        print_diagnostics(f"warning: there are no written answers in {answers}")
-    for path in paths:
-        is_document = attachments.OTHER_DOCUMENT.fullmatch(path.name)
-        if is_document and (path not in own or f"{lab.name}/{path.name}" in work.unread):
+        print_diagnostics(f"warning: there are no written answers in {short(lab.folder / ANSWERS)}")
+    for path in others:
+        is_taken = path in own and f"{lab.name}/{path.name}" not in work.unread
+        if attachments.may_hold_answers(path.name) and not is_taken:
             print_diagnostics(f"warning: {short(path)} is left out: to hand it in, make it a PDF")
     return {f"{lab.name}/{name}": data for name, data in files.items()}
 

@@ -10,16 +10,21 @@ LARGEST_MB = 20
 MOST_MB = 50  # This and the next are for one student, over all labs.
 MOST = 30
 
-# These may hold answers too, but the marking page can only name them.
-OTHER_DOCUMENT = re.compile(
-    r"(?!readme|meson_options|compile_flags|cmakelists).*\.(docx?|odt|rtf|pages|tex|heic|txt|md)"
-    r"|(online)?text\.html",
+# Code, what tools make, and the workbook's own. Any other file may hold answers.
+NO_WRITING = re.compile(
+    r".*\.(cuh?|[ch](pp|c|xx)?|o|a|so|out|exe|ptx|cubin|py|sh|toml|json|ya?ml|build|cmake|.*-rep)"
+    r"|(meson_options|compile_flags|cmakelists)\.txt|show-.*|(?!answer|report|readme)[^.]*",
     re.IGNORECASE,
 )
 
 
 def is_one(name: str) -> bool:
     return PurePath(name).suffix.lower() in SUFFIXES
+
+
+def may_hold_answers(name: str) -> bool:
+    """The marking page can only name such a file."""
+    return NO_WRITING.fullmatch(name) is None
 
 
 def is_picture(name: str) -> bool:

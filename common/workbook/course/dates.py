@@ -8,6 +8,7 @@ from workbook.base.errors import SetupError
 
 END_OF_DAY = time(23, 59)
 LONGEST = 100
+DOTTED_CLOCK = re.compile(r"(?<=[\d,]) (\d\d?)\.(\d\d)$")  # As in Finnish.
 ADVICE = "write it as in 2027-02-08 23:59, or 8 Feb 2027"
 
 
@@ -21,14 +22,15 @@ def on_the_clock(moment: date, zone: tzinfo | None) -> datetime:
 
 def parse(text: str, zone: tzinfo | None) -> datetime:
     """In any language. A ValueError if it is no date, or could be two."""
-    readings = _readings(" ".join(text.split())) if len(text) <= LONGEST else set()
+    plain = DOTTED_CLOCK.sub(r" \1:\2", " ".join(text.split()))
+    readings = _readings(plain) if len(text) <= LONGEST else set()
     if len(readings) > 1:
         either = " or ".join(f"{moment.day} {moment:%B}" for moment in sorted(readings))
         raise ValueError(f"{text!r} may be {either}: {ADVICE}")
     if not readings:
         raise ValueError(f"{text[:LONGEST]!r} is no date with a year: {ADVICE}")
     (moment,) = readings
-    has_time = re.search(r"\d:\d|\d ?[ap]\.?m\b", text, re.IGNORECASE) or moment.time() != time()
+    has_time = re.search(r"\d:\d|\d ?[ap]\.?m\b", plain, re.IGNORECASE) or moment.time() != time()
     return on_the_clock(moment if has_time else moment.date(), zone)
 
 

@@ -2,9 +2,9 @@
 
 from typing import TypedDict
 
-from workbook.course.selection import Work, digest
 from workbook.course.store import Store
 from workbook.course.students import Student
+from workbook.course.work import Work, digest
 from workbook.model.labs import Lab
 
 FILE = "decisions.json"
@@ -42,14 +42,19 @@ class Decisions:
         self._seen: dict[str, Parts] = {}
 
     def knows(self, author: Student, lab: Lab) -> bool:
-        return bool(self._stored["last_seen"].get(f"{author.key}/{lab.name}", True))
+        """False for work of which release 1.0.0 kept no files."""
+        return "code" in self._stored["last_seen"].get(f"{author.key}/{lab.name}", ["code"])
 
     def had_code(self, author: Student, lab: Lab) -> bool:
         last = self._stored["last_seen"].get(f"{author.key}/{lab.name}", {})
         return last.get("has code") == str(True)
 
-    def see(self, author: Student, lab: Lab, parts: Parts) -> None:
-        self._seen[f"{author.key}/{lab.name}"] = parts
+    def see(self, author: Student, lab: Lab, parts: Parts) -> bool:
+        """False if the work has vanished, as in a download of only some. Then it is remembered."""
+        work, is_nothing = f"{author.key}/{lab.name}", parts == parts_of(Work())
+        has_vanished = is_nothing and self.had_code(author, lab) and author not in self._looked_at
+        self._seen[work] = self._stored["last_seen"][work] if has_vanished else parts
+        return not has_vanished
 
     def changed_since(
         self, student: Student, lab: Lab, kind: str, decision: object, foreseen: bool = False

@@ -11,7 +11,7 @@ from pathlib import Path
 from workbook.base.errors import UsageError
 from workbook.course import archives, dates
 from workbook.course.archives import Entry
-from workbook.course.selection import lab_named_by
+from workbook.course.candidates import lab_named_by
 from workbook.course.sites import blackboard, brightspace, canvas, moodle
 from workbook.course.sites.shapes import Upload
 from workbook.course.students import Attempt, Student
@@ -74,11 +74,12 @@ def _has_enclosing_folder(entries: list[Entry]) -> bool:
     inside = {entry.parts[1] for entry in entries if len(entry.parts) > 1}
     if len(tops) != 1 or not inside or any(site.match(min(tops)) for site in SITES_FOLDERS):
         return False
-    return not any(
-        name == "labs" or lab_named_by(name) or STUDENTS_FILE.search(name)
-        for name in inside
-        if not any(site.search(name) for site in SITES_FILES)
-    )
+    names = [name for name in inside if not any(site.search(name) for site in SITES_FILES)]
+    if any(name == "labs" or STUDENTS_FILE.search(name) for name in names):
+        return False
+    # Repositories are all named for one lab, as in lab-4-jdoe.
+    labs = [*filter(None, map(lab_named_by, names))]
+    return not labs or len({*labs}) < len(labs)
 
 
 def _sort(tops: list[Top], site_ids: Collection[str], zone: tzinfo | None) -> Download:
@@ -97,7 +98,8 @@ def _sort(tops: list[Top], site_ids: Collection[str], zone: tzinfo | None) -> Do
         student = students.setdefault((owner.site, identity), owner)
         student.late |= owner.late
         student.file_ids = [*dict.fromkeys(student.file_ids + owner.file_ids)]
-        sources = attempts.setdefault(student, {}).setdefault(upload.time, Attempt()).sources
+        by_time = attempts.setdefault(student, {})
+        sources = by_time.setdefault(upload.time, Attempt(name=owner.name)).sources
         if upload.file is not None:
             sources.append(inside if top.kind == "folder" else [replace(top, parts=(upload.file,))])
     for student, by_time in attempts.items():
@@ -137,3 +139,5 @@ def _put_in_order(student: Student, by_time: dict[str, Attempt], zone: tzinfo | 
     # Within one minute, the seconds in the text decide.
     order = sorted(by_time, key=lambda text: (by_time[text].time or datetime.min, text))
     student.attempts = [by_time[text] for text in order]
+    student.former_names = tuple(attempt.name for attempt in student.attempts[:-1])
+    student.name = student.attempts[-1].name

@@ -56,6 +56,8 @@ def _seat(student: Student, seat: Seat, book: Gradebook | None, groups: list[Stu
     # A name that has lost letters to its encoding is no better than the download's.
     if (student.site or seat.handles) and "\N{REPLACEMENT CHARACTER}" not in seat.name:
         student.full_name = seat.name or student.full_name
+    if seat.is_a_draft:
+        student.review.append("the site has this as a draft, which was never submitted")
     if groups:
         student.review.append(f"is graded on their own work, not on that of {groups[0].label}")
     is_by_id = book and book.site == student.site == canvas.NAME and not student.is_anonymous
@@ -114,7 +116,9 @@ class _Rows:
             name = student.name
             return self.by_name.get(fold(name)) or self.by_loose_name.get(loose(name), [])
         if student.site == brightspace.NAME:
-            return [seat for seat in self.seats if brightspace.is_named(student, seat)]
+            names = (student.name, *student.former_names)
+            named = ([s for s in self.seats if brightspace.is_named(name, s)] for name in names)
+            return next(filter(None, named), [])
         if self.book is None:  # A roster may go by the site's ids, or by names.
             return self.by_name.get(fold(student.id)) or self._squashed_as(student.label)
         if self.book.site != student.site:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from workbook.base.untyped import Json
 from workbook.course.marks import LabMark, StageMark
 from workbook.course.reports import describe_nvcc
-from workbook.course.selection import Work
 from workbook.course.statuses import GRADED
+from workbook.course.work import Work
 
 NOT_A_GRADE = "Gradescope must show a number, but this one is not your grade: tell your instructor."
 SOME_ARE_HIDDEN = (

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from workbook.course import archives, dates, decisions, selection, unpacking
 from workbook.course.batch import Plan
-from workbook.course.selection import NOTHING, Work
 from workbook.course.statuses import MISSING
 from workbook.course.store import Store
 from workbook.course.students import Attempt, Directory, Student
+from workbook.course.work import NOT_UTF8, NOTHING, Work, digest
 from workbook.model.labs import Lab
 
 
@@ -41,17 +41,28 @@ def take(plan: Plan, authors: list[Student]) -> Intakes:
         for assignment in plan.course.assignments:
             lab = assignment.lab
             intake = intakes[author, lab] = found[lab]
+            if assignment.marked_questions:
+                _keep_earlier_writing(intake, results, author, lab)
             work = intake.work
             results.keep_work(author.key, lab, work)
-            if work.reason == NOTHING and (kept := results.earlier_work(author.key, lab)).is_dir():
-                intake.review.append(f"an earlier download had their work, which is kept in {kept}")
-            intake.review += [selection.NOT_UTF8] if work.has_lost_letters else []
+            intake.review += [NOT_UTF8] if work.has_lost_letters else []
             intake.fingerprint = plan.fingerprint(assignment, work.files)
             intake.has_writing = work.has_writing
             intake.is_empty = work.status == MISSING and not work.has_writing
             names = dict.fromkeys(work.attachments, b"")
             intake.work = replace(work, files={}, answers="", attachments=names)
     return intakes
+
+
+def detach_replaced_members(results: Store, everyone: list[Student]) -> None:
+    """A replacement under a member's own key is that member's alone."""
+    for student in everyone:
+        group = student.group
+        if group and student.key != group.key and results.replacement(student.key).is_dir():
+            student.group = None
+            student.review.append(
+                f"is graded on their replacement, not on the work of {group.label}"
+            )
 
 
 def orphans(results: Store, directory: Directory) -> list[str]:
@@ -62,7 +73,8 @@ def orphans(results: Store, directory: Directory) -> list[str]:
         if archives.is_hidden(path.name) or (path.name in used and path.is_dir()):
             continue
         warnings.append(f"{path} is not used: a replacement is a folder that has a student's key")
-        by_id = (s for s in directory.students if s.id and s.id in path.name.split("_")[1:])
+        words = {*path.name.split("_")[1:]} - {""}
+        by_id = (student for student in directory.students if (student.seat or student).id in words)
         for student in directory.all_named(path.name) or directory.all_named(path.stem) or by_id:
             wanted = results.replacement(student.author.key)
             student.review.append(f"{path} is not used: if it is theirs, move it to {wanted}")
@@ -83,31 +95,50 @@ def _latest(plan: Plan, attempts: list[Attempt]) -> dict[Lab, Intake]:
     for attempt in reversed(attempts[:-1]):
         if all(it.work.status != MISSING and it.work.has_writing for it in found.values()):
             break
-        for lab, earlier in unpacking.select(attempt.entries(), labs, limits).items():
-            _complete(found[lab], earlier, attempt.time)
+        earlier = unpacking.select(attempt.entries(), labs, limits)
+        for one in plan.course.assignments:
+            _complete(found[one.lab], earlier[one.lab], attempt.time, bool(one.marked_questions))
     for intake in found.values():
         intake.handed_in = decisions.parts_of(intake.work)
     return found
 
 
-def _complete(intake: Intake, earlier: Work, time: datetime | None) -> None:
+def _complete(intake: Intake, earlier: Work, time: datetime | None, is_marked: bool) -> None:
     work, when = intake.work, f"the attempt of {dates.shown(time)}" if time else "an earlier one"
     takes_code = work.status == MISSING and earlier.status != MISSING
     takes_writing = not work.has_writing and earlier.has_writing
-    if work.status == MISSING and not work.has_writing and (takes_code or takes_writing):
+    if (
+        work.status == MISSING
+        and not (work.has_writing and is_marked)
+        and (takes_code or takes_writing)
+    ):
         intake.time = time  # The later one has nothing that counts.
     if takes_code:
         intake.work = _with_writing(earlier, work)
-        intake.review.append(f"the latest attempt has no code, so that of {when} is graded")
+        timed = "" if intake.time == time else ", but as of the later one"
+        intake.review.append(f"the latest attempt has no code, so {when} is graded{timed}")
     if takes_writing:
         intake.work = _with_writing(intake.work, earlier)
         intake.review.append(f"the latest attempt has no written answers, so {when} gives them")
 
 
+def _keep_earlier_writing(intake: Intake, results: Store, author: Student, lab: Lab) -> None:
+    """Most sites give only the last attempt, which may be just a mended file of code."""
+    if intake.work.has_writing or intake.work.reason == NOTHING:
+        return
+    earlier = Work(answers=results.answers(author.key, lab))
+    earlier.attachments = {
+        path.name: path.read_bytes() for path in results.attached(author.key, lab)
+    }
+    if earlier.has_writing:
+        intake.work = _with_writing(intake.work, earlier)
+        intake.review.append("there are no written answers now, so those of an earlier run count")
+
+
 def _replace(intake: Intake, replacement: Work) -> None:
     """It stands for all of the code. The student's written answers stay, unless it has some."""
     own = intake.work
-    intake.replacement = selection.digest(decisions.parts_of(replacement))
+    intake.replacement = digest(decisions.parts_of(replacement))
     intake.work = replacement if replacement.has_writing else _with_writing(replacement, own)
     intake.review = []
     if replacement.status == MISSING and own.status != MISSING:

@@ -9,6 +9,7 @@ from workbook.course.store import Store
 from workbook.course.students import Student
 
 FILE = "keys.json"
+CALLED = "called "  # Such an alias tells no key, but lets manual.csv go on using a name.
 
 # By alias, which is anything that may tell who someone is.
 Keys = dict[str, str]
@@ -25,16 +26,36 @@ def assign(results: Store, everyone: list[Student], site: str) -> None:
 
     holders: dict[str, Student] = {}
     _recognise({group: [*groups[group], *_earlier(group)[:1]] for group in groups}, known, holders)
-    _recognise({s: [*by_file[s], *own[s], *_earlier(s)] for s in everyone}, known, holders)
+    aliases = {s: [*by_file[s], *own[s], *_earlier(s)] for s in everyone}
+    _recognise(_with_replacements_first(aliases, known, results), known, holders)
     taken = {*known.values()}
-    for student, aliases in (groups | own).items():
+    for student, names in (groups | own).items():
         if not student.kept_key:
             keys = (student.first_key + (f"-{n}" if n > 1 else "") for n in count(1))
             student.kept_key = next(key for key in keys if key not in taken)
             taken.add(student.key)
         anonymous = by_file.get(student, []) if student.is_anonymous else []
-        known |= dict.fromkeys(aliases + anonymous, student.key)
+        called = (student.name, student.label, student.id, student.first_key)
+        known |= dict.fromkeys(names + anonymous, student.key)
+        known |= {f"{CALLED}{student.key} {name}": student.key for name in called if name}
     results.remember(FILE, known)
+
+    by_key = {student.key: student for student in everyone}
+    for alias, key in known.items():
+        if alias.startswith(CALLED) and key in by_key:
+            by_key[key].former_names += (alias.removeprefix(f"{CALLED}{key} "),)
+
+
+def _with_replacements_first(
+    aliases: dict[Student, list[str]], known: Keys, results: Store
+) -> dict[Student, list[str]]:
+    """Two keys prove to be one student's when a submission is at last matched to its row."""
+    usual = {next(filter(None, map(known.get, names)), "") for names in aliases.values()}
+    ordered = {}
+    for student, names in aliases.items():
+        replaced = [n for n in names if n in known and results.replacement(known[n]).is_dir()]
+        ordered[student] = [name for name in replaced[:1] if known[name] not in usual] + names
+    return ordered
 
 
 def _recognise(aliases: dict[Student, list[str]], known: Keys, holders: dict[str, Student]) -> None:
@@ -67,7 +88,12 @@ def _of_submission(student: Student) -> str:
 
 
 def _earlier(student: Student) -> list[str]:
-    return [f"earlier key {student.first_key}", f"earlier id {(student.seat or student).id}"]
+    seat = student.seat
+    folders = [Student(name).first_key for name in seat.folder_names] if seat else []
+    return [
+        *(f"earlier key {student.first_key}", f"earlier id {(seat or student).id}"),
+        *(f"earlier key {key}" for key in folders if not student.attempts),
+    ]
 
 
 def _from_grades(results: Store) -> Keys:

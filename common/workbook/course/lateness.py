@@ -25,43 +25,62 @@ class Lateness:
 
 
 def of(
-    student: Student, time: datetime | None, assignment: Assignment, course: Course, manual: Manual
+    student: Student,
+    time: datetime | None,
+    assignment: Assignment,
+    course: Course,
+    manual: Manual,
+    is_row_stale: bool,
 ) -> Lateness:
     """`time` is that of the attempt, if the download has one."""
     cost = course.late.cost_of_a_day(assignment.max_score)
     if manual.days_late is not None:
         return Lateness(manual.days_late > 0, manual.days_late, cost)
-    by_the_site = Lateness(student.late, None if student.late else 0, cost)
+    unknown, on_time = Lateness(student.late, None, cost), Lateness(False, 0, cost)
     if assignment.due is None:
-        return replace(by_the_site, doubt="the site calls it late, and the course has no due date")
+        doubt = "the site calls it late, and the course has no due date"
+        return replace(unknown, doubt=doubt) if student.late else on_time
     try:
-        time = time or _from_the_row(student, course)
+        time = time or _from_the_row(student, course, is_row_stale)
         due = _due(student, assignment.due, course, manual)
     except ValueError as error:
-        return Lateness(student.late, None, cost, doubt=f"its time cannot be read: {error}")
-    if time is None and student.author.is_undated:
-        return replace(by_the_site, days=None, doubt="the time of its attempt is unknown")
+        return replace(unknown, doubt=str(error))
     if time is None:
-        return replace(by_the_site, doubt="the site calls it late, but does not say how late")
+        doubt = "the site calls it late, but does not say how late"
+        return replace(unknown, doubt=doubt) if student.late else on_time
 
     is_late = time > due + timedelta(minutes=course.late.grace_minutes)
     days = math.ceil((time - due) / timedelta(days=1)) if is_late else 0
     found = Lateness(is_late, days, cost, dates.shown(time), dates.shown(due))
-    if is_late and student.seat and student.seat.late is False:
+    said = student.seat.late if student.seat else None
+    if is_late and said is False:
         doubt = f"{found.handed_in} is after {found.due}, but the site does not call it late"
-        return replace(found, doubt=doubt)
-    return found
+    elif said and time <= assignment.due:
+        doubt = f"{found.handed_in} is before {found.due}, but the site calls it late"
+    else:
+        return found
+    return replace(found, doubt=doubt)
+
+
+def time_in_the_row(student: Student) -> str | None:
+    """None if the gradebook and the roster give no times."""
+    seats = filter(None, (student.author.seat, student.seat))
+    texts = [seat.handed_in for seat in seats if seat.handed_in is not None]
+    return next(filter(None, texts), "") if texts else None
 
 
 def has_a_time(student: Student) -> bool:
-    seats = filter(None, (student.seat, student.author.seat))
-    return any(seat.handed_in for seat in seats) or any(a.time for a in student.author.attempts)
+    return time_in_the_row(student) is not None or any(a.time for a in student.author.attempts)
 
 
-def _from_the_row(student: Student, course: Course) -> datetime | None:
-    texts = (seat.handed_in for seat in (student.author.seat, student.seat) if seat)
-    text = next(filter(None, texts), "")
-    return dates.parse(text, course.zone) if text else None
+def _from_the_row(student: Student, course: Course, is_stale: bool) -> datetime | None:
+    if student.author.is_undated:
+        raise ValueError("the time of its attempt is unknown")
+    if (text := time_in_the_row(student)) is None or not student.author.attempts:
+        return None
+    if is_stale or not text:
+        raise ValueError("the worksheet or roster is older than this work, so take a fresh one")
+    return dates.parse(text, course.zone)
 
 
 def _due(student: Student, usual: datetime, course: Course, manual: Manual) -> datetime:

@@ -1,6 +1,7 @@
 """The instructor's own scores and exceptions. The grader never writes over their file."""
 
 import difflib
+import re
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
@@ -32,8 +33,19 @@ class Manual:
     excused: bool = False
 
     @property
-    def judges_the_work(self) -> bool:
-        return bool(self.adjust) or (self.score, self.code, self.days_late) != (None, None, None)
+    def judgements(self) -> dict[str, float]:
+        """The figures that are about the work, and not about the student."""
+        figures = {"score": self.score, "code": self.code, "days_late": self.days_late}
+        given = {name: figure for name, figure in figures.items() if figure is not None}
+        return given | ({"adjust": self.adjust} if self.adjust else {})
+
+    @property
+    def replaces_the_code(self) -> bool:
+        return self.excused or self.score is not None or self.code is not None
+
+    @property
+    def is_only_a_penalty(self) -> bool:
+        return not self.replaces_the_code and self.adjust <= 0
 
 
 SET_ONCE = ("score", "code", "extension", "days_late")
@@ -46,6 +58,7 @@ class ManualScores:
     own: dict[tuple[Student, Lab], Manual] = field(default_factory=dict)
     shared: dict[tuple[Student, Lab], Manual] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
     def of(self, student: Student, lab: Lab) -> Manual | None:
         shared, own = self.shared.get((student, lab)), self.own.get((student, lab))
@@ -56,7 +69,7 @@ def read(path: Path, course: Course, directory: Directory) -> ManualScores:
     if not path.exists():
         path.write_text(tables.to_csv([COLUMNS]), encoding="utf-8")
     table = tables.read(path, _is_header, ", ".join(COLUMNS))
-    scores = ManualScores(warnings=_about_the_columns(table))
+    scores = ManualScores(warnings=[*filter(None, [table.warning])], notices=_passed_over(table))
     seen: dict[object, int] = {}
     for index in table.body():
         try:
@@ -66,6 +79,10 @@ def read(path: Path, course: Course, directory: Directory) -> ManualScores:
             if _is_a_total(table, index, word, directory):
                 continue
             named, is_one = directory.one_or_a_group(word), bool(directory.all_named(word))
+            _require_one_person(table, index, named, directory)
+            if table.cell(index, "adjust") and re.fullmatch(r"\d\d?", table.cell(index, "note")):
+                comma = "its note is a number: if that is the end of the adjustment, add quotes"
+                scores.warnings.append(str(table.error(index, comma)))
             for assignment in _assignments(table, index, course):
                 row = _manual(table, index, assignment, course)
                 for student in named:
@@ -85,7 +102,7 @@ def _is_header(row: Row, _: Row) -> bool:
     return "student" in row or (has_values and not {*WHO}.isdisjoint(row))
 
 
-def _about_the_columns(table: Table) -> list[str]:
+def _passed_over(table: Table) -> list[str]:
     """Others are the instructor's own, unless one looks like a slip of the pen."""
     known = (*COLUMNS, *MORE_COLUMNS)
     absent = [name for name in known if table.column(name) is None]
@@ -93,14 +110,20 @@ def _about_the_columns(table: Table) -> list[str]:
     for name in others:
         if close := difflib.get_close_matches(tables.plain(name), absent, n=1, cutoff=0.75):
             raise table.error(table.header_index, f"is {name!r} meant as {close[0]}? Rename it")
-    with_numbers = [
+    filled = [
         name
         for place, name in enumerate(table.header)
-        if name in others
-        and any(tables.number(table.cell(i, place)) is not None for i in table.body())
+        if name in others and any(table.cell(index, place) for index in table.body())
     ]
-    passed_over = f"{table.path}: these columns are passed over: {', '.join(with_numbers)}"
-    return [*filter(None, [table.warning]), *([passed_over] if with_numbers else [])]
+    return [f"{table.path}: these columns are passed over: {', '.join(filled)}"] if filled else []
+
+
+def _require_one_person(
+    table: Table, index: int, named: list[Student], directory: Directory
+) -> None:
+    for word in table.texts(index, *WHO):
+        if (found := directory.all_named(word)) and {*found}.isdisjoint(named):
+            raise ValueError(f"it names both {named[0].label} and {found[0].label}")
 
 
 def _is_a_total(table: Table, index: int, word: str, directory: Directory) -> bool:

@@ -9,10 +9,10 @@ from workbook.course.lateness import Lateness
 from workbook.course.manual import Manual
 from workbook.course.questions import Question
 from workbook.course.records import Record, Speed, ungraded
-from workbook.course.selection import NOTHING, Work
 from workbook.course.settings import Assignment, SpeedTarget
 from workbook.course.statuses import EXCUSED, GRADED, MISSING, NOT_GRADED
 from workbook.course.students import Student
+from workbook.course.work import NOTHING, Work
 from workbook.model import symptoms
 from workbook.model.labs import Lab
 from workbook.model.results import StageJson

@@ -9,14 +9,15 @@ from markupsafe import Markup
 
 from workbook.base.files import write_whole
 from workbook.base.text import one_line, printable
-from workbook.course import attachments, mark_sheets, questions, selection, tables, writings
+from workbook.course import attachments, mark_sheets, questions, tables, writings
 from workbook.course.marks import Mark
-from workbook.course.selection import Work
 from workbook.course.settings import Assignment
 from workbook.course.store import Store
 from workbook.course.students import Student
+from workbook.course.work import NOT_UTF8, Work
 from workbook.course.writings import Writing
 
+OPENING, CLOSING = "[workbook]", "[/workbook]"  # Not tags, which Moodle drops from a worksheet.
 LONGEST_ANSWER = 20_000  # On the marking page. The whole of it is in the student's feedback.
 
 
@@ -51,15 +52,20 @@ def write_feedback(path: Path, results: Store, mark: Mark) -> None:
     """Then drops the long texts, so that a class of any size takes little memory."""
     answers = {lab.lab: results.answers(mark.student.author.key, lab.lab) for lab in mark.labs}
     template = TEMPLATES.get_template("feedback.html")
-    write_whole(path, template.generate(mark=mark, answers=answers, not_utf8=selection.NOT_UTF8))
+    write_whole(path, template.generate(mark=mark, answers=answers, not_utf8=NOT_UTF8))
     for stage in (stage for lab in mark.labs for stage in lab.stages):
         stage.passed_checks, stage.failure, stage.gpu_failure = [], None, None
 
 
-def comment(mark: Mark) -> str:
-    """For a gradebook's cell: HTML on one line, in ASCII so that it suits any encoding."""
-    text = one_line(TEMPLATES.get_template("comment.html").render(mark=mark))
-    return text.encode("ascii", "xmlcharrefreplace").decode()
+def with_comment(earlier: str, mark: Mark) -> str:
+    """A gradebook's cell, with the new comment in place of the last, or after the instructor's."""
+    text = one_line(TEMPLATES.get_template("comment.html").render(mark=mark)).replace(CLOSING, "")
+    # In ASCII, so that it suits any encoding.
+    comment = f"{OPENING} {text.encode('ascii', 'xmlcharrefreplace').decode()} {CLOSING}"
+    before, _, rest = earlier.partition(OPENING)
+    if CLOSING in rest:
+        return before + comment + rest.partition(CLOSING)[2]
+    return f"{earlier} {comment}".lstrip()
 
 
 @dataclass(frozen=True)
@@ -96,7 +102,7 @@ def write_marking(
         scripts=scripts,
         sheet=path.with_suffix(".csv").name if assignment.marked_questions else None,
         column_name=mark_sheets.column_name,
-        not_utf8=selection.NOT_UTF8,
+        not_utf8=NOT_UTF8,
     )
     write_whole(path, page)
     return path

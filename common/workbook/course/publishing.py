@@ -17,6 +17,7 @@ from workbook.course.totals import Books
 from workbook.terminal.console import out, print_diagnostics
 
 MOST_NAMED = 20
+HIDDEN_CHECKS = "hidden-checks.json"
 
 
 @dataclass
@@ -52,6 +53,7 @@ def publish(
 
     isolation = sorted({lab.isolation for mark in marks for lab in mark.labs} - {""})
     facts: Json = {"seed": plan.seed, "isolation": isolation, "nvcc": plan.nvcc_version}
+    facts["hidden_checks"] = _labs_with_hidden_checks(books, remarks)
     facts["notices"] = outcome.errors + outcome.warnings + remarks.warnings + remarks.notices
     facts |= {"workbook": version(), "similar": pairs}
     links = [("Written answers", path) for path in marking] + [("Copies", path) for path in copies]
@@ -64,7 +66,7 @@ def publish(
     files += [("Answers", f"{path}") for path in marking] + _sheets_to_fill_in(books, marks)
     files += [("Copies", f"{path}") for path in copies]
     files += [("Feedback", f"{results.folder / 'feedback'}"), *to_upload]
-    _summarise(marks, isolation, plan.nvcc_version, files)
+    _summarise(marks, facts, files)
     for label, lines in (("note", remarks.notices), ("warning", remarks.warnings)):
         for line in lines:
             print_diagnostics(f"{label}: {one_line(line)}")  # A name may hold a line end.
@@ -81,11 +83,16 @@ def _mark_everyone(books: Books, directory: Directory, remarks: Remarks) -> tupl
         pages.write_feedback(path, results, marks[-1])
         pages_of[student] = path
     # The site shows a group's page to all its members, so it holds nothing that is one's own.
-    for group in (author for author in directory.authors if author not in pages_of):
+    for group in dict.fromkeys(filter(None, (student.group for student in directory.students))):
         shared = books.mark_group(group, directory.members(group)[0])
         pages_of[group] = results.records / "students" / group.key / "feedback.html"
         pages.write_feedback(pages_of[group], results, shared)
-    if gone := results.retire_feedback({student.key for student in directory.students}):
+    # A row with no work had a page of its own until a submission proved to be its.
+    ids = {(student.seat or student).id for student in directory.students} - {""}
+    merged = {earlier["key"] for earlier in results.earlier_students() if earlier["id"] in ids}
+    merged |= {author.key for author in directory.authors}
+    retired = results.retire_feedback({student.key for student in directory.students})
+    if gone := [key for key in retired if key not in merged]:
         remarks.warnings.append(
             f"no longer in the class: {some(gone)}. Their pages are moved to {results.retired}"
         )
@@ -148,14 +155,31 @@ def _sheets_to_fill_in(books: Books, marks: list[Mark]) -> Files:
     ]
 
 
-def _summarise(marks: list[Mark], isolation: list[str], nvcc: str | None, files: Files) -> None:
+def _labs_with_hidden_checks(books: Books, remarks: Remarks) -> list[str]:
+    """They may lie in an own folder that whoever grades this time has not attached."""
+    now = [lab.name for lab in books.course.labs if lab.hidden_checks]
+    ever: list[str] = books.results.recall(HIDDEN_CHECKS, list[str]) or []
+    remarks.warnings += [
+        f"lab {lab.number} had hidden checks in an earlier run, and has none: see `workbook own`"
+        for lab in books.course.labs
+        if lab.name in ever and lab.name not in now
+    ]
+    books.results.remember(HIDDEN_CHECKS, sorted({*ever, *now}))
+    return now
+
+
+def _summarise(marks: list[Mark], facts: Json, files: Files) -> None:
     counts = Counter(mark.status for mark in marks).most_common()
     late = sum(mark.is_late for mark in marks)
     line = ", ".join(f"{count} {status}" for status, count in counts)
     out.print(f"\nStudents: {line}" + (f"; {late} late" if late else ""), style="bold")
-    if isolation:
-        out.print(f"Isolation: {', '.join(isolation)}")
-    out.print(reports.describe_nvcc(nvcc))
+    for title, names in (
+        ("Isolation", facts["isolation"]),
+        ("Hidden checks", facts["hidden_checks"]),
+    ):
+        if names:
+            out.print(f"{title}: {', '.join(names)}")
+    out.print(reports.describe_nvcc(facts["nvcc"]))
     if flagged := in_need_of_a_look(marks):
         out.print(f"\nIn need of a look: {len(flagged)}")
     for mark in flagged[:MOST_NAMED]:

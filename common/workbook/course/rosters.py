@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbook.course import tables
-from workbook.course.students import Directory, Seat, Student, fold, some
+from workbook.course.students import Directory, Seat, Student, fold, forget_times_if_none, some
 from workbook.course.tables import Row, Table
 
 # The headings of GitHub Classroom's files, Classroom 50's and Canvas's groups, and plain ones.
@@ -36,7 +36,7 @@ class Roster:
         lines: dict[Seat, int] = {}
         strangers = []
         for listed in self.seats:
-            matches = map(directory.all_named, (*listed.other_names, listed.name))
+            matches = map(directory.all_named, listed.other_names or [listed.name])
             row = next((found[0].seat for found in matches if len(found) == 1), None)
             if row is None:
                 strangers.append(listed.name)
@@ -47,7 +47,8 @@ class Roster:
             lines[row] = self.table.lines[listed.index]
             row.handles += listed.handles
             row.other_names += listed.other_names
-            row.team, row.handed_in = listed.team or row.team, listed.handed_in or row.handed_in
+            row.team = listed.team or row.team
+            row.handed_in = listed.handed_in or row.handed_in or listed.handed_in
         who = some(strangers)
         return [f"in the roster, but in no one row of the gradebook: {who}"] if strangers else []
 
@@ -70,6 +71,7 @@ def read(path: Path) -> Roster:
             seat.team = next(iter(cells(index, GROUP)), "")
             seat.handed_in = next(iter(cells(index, HANDED_IN)), "")
             seats.append(seat)
+    forget_times_if_none(seats)
     return Roster(table, seats)
 
 

@@ -14,7 +14,7 @@ from workbook.base.errors import UsageError
 from workbook.base.files import write_whole
 from workbook.course import record_shape
 from workbook.course.records import Record, StoredRecord
-from workbook.course.selection import ANSWERS, Work, digest
+from workbook.course.work import ANSWERS, Work, digest
 from workbook.model.labs import Lab
 
 FORMAT = 1
@@ -102,6 +102,9 @@ class Store:
     def attachments(self, key: str, lab: Lab) -> Path:
         return self.place(key, lab) / "attachments"
 
+    def attached(self, key: str, lab: Lab) -> list[Path]:
+        return sorted(self.attachments(key, lab).glob("[!.]*"))
+
     def earlier_work(self, key: str, lab: Lab) -> Path:
         return self.place(key, lab) / "earlier"
 
@@ -111,7 +114,7 @@ class Store:
         new = {place / name: data for name, data in work.files.items()}
         new |= {place / ANSWERS: work.answers.encode()} if work.answers else {}
         new |= {attached / name: data for name, data in work.attachments.items()}
-        paths = [place / name for name in (*lab.files, ANSWERS)] + sorted(attached.glob("[!.]*"))
+        paths = [place / name for name in (*lab.files, ANSWERS)] + self.attached(key, lab)
         old = {path: path.read_bytes() for path in paths if path.is_file()}
         outdated = [path for path, data in old.items() if new.get(path) != data]
         copy = self.earlier_work(key, lab) / digest([*old.values()])[:8] if outdated else place
@@ -123,14 +126,14 @@ class Store:
                 write_whole(path, data)
 
     def retire_feedback(self, keys: Collection[str]) -> list[str]:
-        """Moves away the pages of the last run's students who have none of those keys."""
-        gone = [student["key"] for student in self.earlier_students() if student["key"] not in keys]
+        """Moves away each page that is under none of those keys, and returns its key."""
+        gone = []
         for page in sorted(self.folder.glob("feedback/*.html")):
             if page.stem not in keys:
                 self.retired.mkdir(exist_ok=True)
                 page.replace(self.retired / page.name)
                 gone.append(page.stem)
-        return [*dict.fromkeys(gone)]
+        return gone
 
     def files(self, key: str, lab: Lab) -> dict[str, bytes]:
         paths = (self.place(key, lab) / name for name in lab.files)

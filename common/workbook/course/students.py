@@ -23,23 +23,30 @@ class Seat:
     other_names: tuple[str, ...] = ()  # Logins, addresses and student numbers.
     late: bool | None = None  # None where the site does not say.
     locked: bool = False
-    handed_in: str = ""  # These two are dates, as the file spells them.
+    handed_in: str | None = None  # As the file spells it. None if that gives nobody's time.
     extension: str = ""
+    is_a_draft: bool = False
     groups: tuple[str, ...] = ()  # Names of which one may be that of the student's group.
     team: str = ""  # Their group by the roster.
     handles: tuple[str, ...] = ()  # What the roster says that their submission is called.
 
     @property
+    def folder_names(self) -> list[str]:
+        """Each that an instructor may type, or give the student's folder."""
+        first_name_first = " ".join(reversed(self.name.split(", ")))
+        typed = (self.id, self.name, first_name_first, *self.other_names)
+        return [*filter(None, (*typed, *(address.split("@")[0] for address in typed)))]
+
+    @property
     def names(self) -> set[str]:
-        """Folded: each that an instructor may type, or give the student's folder."""
-        typed = (self.id, self.name, *self.other_names)
-        return {*map(fold, (*typed, *(address.split("@")[0] for address in typed)))} - {""}
+        return {*map(fold, self.folder_names)}
 
 
 @dataclass
 class Attempt:
     time: datetime | None = None  # On the course's clock, where the download gives it.
     sources: list[Iterable[Entry]] = field(default_factory=list)
+    name: str = ""  # The student's at that time.
 
     def entries(self) -> Iterator[Entry]:
         return chain.from_iterable(self.sources)
@@ -62,6 +69,7 @@ class Student:
     group: "Student | None" = None  # The group, or the teammate, whose work counts for them.
     review: list[str] = field(default_factory=list)
     kept_key: str = ""  # From an earlier run.
+    former_names: tuple[str, ...] = ()  # In earlier runs or attempts.
 
     @property
     def label(self) -> str:
@@ -109,6 +117,7 @@ class Directory:
         for student in self.students:
             seat = student.seat
             names = student.own_names | ({*seat.names, *map(fold, seat.handles)} if seat else set())
+            names |= {*map(fold, student.former_names)}
             kinds = ({student.key, student.label}, student.own_names, names, {*map(loose, names)})
             for index, spellings in zip(self._indexes, kinds, strict=True):
                 for spelling in spellings - {""}:
@@ -164,6 +173,12 @@ def loose(text: str) -> str:
 def squashed(text: str) -> str:
     """Without what sites drop from a name to make a file's."""
     return re.sub(r"[\W_]+", "", fold(text))
+
+
+def forget_times_if_none(seats: list[Seat]) -> None:
+    if not any(seat.handed_in for seat in seats):
+        for seat in seats:
+            seat.handed_in = None
 
 
 def some(names: list[str], most: int = 10) -> str:

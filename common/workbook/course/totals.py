@@ -9,7 +9,7 @@ from workbook.course.manual import Manual, ManualScores
 from workbook.course.mark_sheets import Given, Sheet
 from workbook.course.marks import LabMark, Mark, QuestionMark, mark_lab
 from workbook.course.settings import Assignment, Course
-from workbook.course.statuses import EXCUSED, GRADED, UNDATED, UNMARKED
+from workbook.course.statuses import EXCUSED, GRADED, MISSING, UNDATED, UNMARKED
 from workbook.course.store import Store
 from workbook.course.students import Student
 from workbook.model.labs import Lab
@@ -34,10 +34,8 @@ class Books:
             for one in self.course.assignments
         ]
         for mark in labs:
-            intake = self.intakes[student.author, mark.lab]
-            self.decisions.see(student.author, mark.lab, intake.handed_in)
             if mark.status != EXCUSED:
-                mark.review += self._since_deciding(student, mark, intake)
+                mark.review += self._since_deciding(student, mark)
         return Mark(student, labs)
 
     def mark_group(self, group: Student, member: Student) -> Mark:
@@ -49,15 +47,24 @@ class Books:
     def _lab(self, student: Student, assignment: Assignment, manual: Manual | None) -> LabMark:
         author, lab = student.author, assignment.lab
         intake = self.intakes[author, lab]
+        is_there = self.decisions.see(author, lab, intake.handed_in)
         record = self.results.load(author.key, lab, intake.fingerprint)
         mark = mark_lab(assignment, intake.work, record)
         mark.review += intake.review
         mark.manual, mark.written = manual, self._written(author, assignment, intake)
         if not intake.is_empty:
+            stamp = lateness.time_in_the_row(student)
+            is_stale = bool(
+                stamp and self.decisions.changed_since(student, lab, "time", stamp, foreseen=True)
+            )
             mark.lateness = lateness.of(
-                student, intake.time, assignment, self.course, manual or Manual()
+                student, intake.time, assignment, self.course, manual or Manual(), is_stale
             )
         settle(mark)
+        if not is_there and not intake.replacement and not (manual and manual.replaces_the_code):
+            kept = self.results.earlier_work(author.key, lab)
+            mark.status, mark.score = MISSING, 0  # Whatever was added, so that the cell stays.
+            mark.review.append(f"an earlier download had their work, which is kept in {kept}")
         return mark
 
     def _written(
@@ -76,30 +83,39 @@ class Books:
             )
         return marks
 
-    def _since_deciding(self, student: Student, mark: LabMark, intake: Intake) -> list[str]:
-        author, lab, manual, since = student.author, mark.lab, mark.manual, []
-        if intake.replacement and self.decisions.changed_since(
-            author, lab, "replacement", intake.replacement
-        ):
+    def _since_deciding(self, student: Student, mark: LabMark) -> list[str]:
+        """Each figure is a decision by itself, so that typing one does not vouch for another."""
+        author, lab, manual, since = student.author, mark.lab, mark.manual or Manual(), []
+        changed_since = self.decisions.changed_since
+        replacement = self.intakes[author, lab].replacement
+        if replacement and changed_since(author, lab, "replacement", replacement):
             since.append("your replacement, which is still what is graded")
-        if manual and manual.judges_the_work:
-            # A penalty may be typed before the late download that brings the work.
-            is_a_penalty = manual.score is None and manual.code is None and manual.adjust <= 0
-            foreseen = is_a_penalty and not self.decisions.had_code(author, lab)
-            if self.decisions.changed_since(student, lab, "manual", manual, foreseen):
-                earned = round(sum(stage.score for stage in mark.stages), 2)
-                worth = f"; the code now earns {earned:g}" if mark.stages else ""
-                since.append(f"your row in manual.csv, which still counts{worth}")
-        if given := self.sheets[lab].given.get(author):
-            changed = self.decisions.changed_since(author, lab, "marks", sorted(given.items()))
-            since += ["you marked the written answers"] if WRITTEN_PARTS & {*changed} else []
+
+        # A penalty may be typed before the late download that brings the work.
+        foreseen = manual.is_only_a_penalty and not self.decisions.had_code(author, lab)
+        figures = manual.judgements.items()
+        if stale := [
+            name for name, it in figures if changed_since(student, lab, name, it, foreseen)
+        ]:
+            earned = round(sum(stage.score for stage in mark.stages), 2)
+            worth = f"; the code now earns {earned:g}" if mark.stages else ""
+            since.append(f"your row in manual.csv, whose {' and '.join(stale)} still counts{worth}")
+
+        given = self.sheets[lab].given.get(author, {})
+        if stale := [
+            it.question.title.lower()
+            for it in mark.written
+            if (points := given.get(it.question.label, Given()).points) is not None
+            and WRITTEN_PARTS & {*changed_since(author, lab, it.question.title, points)}
+        ]:
+            since.append(f"you marked {', '.join(stale)}")
         return [f"has handed in again since {what}" for what in since]
 
 
 def settle(mark: LabMark) -> None:
     """Turns the score of the code into that of the lab."""
     manual, late = mark.manual or Manual(), mark.lateness
-    if manual.excused or manual.score is not None or manual.code is not None:
+    if manual.replaces_the_code:
         mark.status, mark.reason, mark.review = GRADED, "", []
     mark.code = mark.score if manual.code is None else manual.code
     if manual.excused:
@@ -107,7 +123,9 @@ def settle(mark: LabMark) -> None:
         return
     if manual.score is not None:
         mark.score = max(0, manual.score + manual.adjust)
-        if mark.written_score and manual.score <= mark.code_points:
+        if manual.code is not None:
+            mark.review.append("manual.csv gives both `score` and `code`, and only `score` counts")
+        elif mark.written_score and manual.score <= mark.code_points:
             mark.review.append(
                 "the score in manual.csv replaces the written marks too: `code` would not"
             )
@@ -118,11 +136,11 @@ def settle(mark: LabMark) -> None:
     written = mark.written_score
     if late and late.holds_the_grade and (mark.code or written != 0):
         mark.status, mark.score = UNDATED, None
-        mark.reason = f"{late.doubt}: give days_late in manual.csv"
+        mark.reason = f"{late.doubt}. You can give days_late in manual.csv"
     elif written is None:
         mark.status, mark.score = UNMARKED, None
     else:
-        if late and late.days:
+        if late and late.days is not None and late.cost_of_a_day:
             mark.penalty = min(mark.code + written, late.days * late.cost_of_a_day)
             mark.review += filter(None, [late.doubt])
         mark.score = max(0, mark.code + written - mark.penalty + manual.adjust)

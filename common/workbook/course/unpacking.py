@@ -17,8 +17,8 @@ from typing import IO, NoReturn
 from workbook.base.text import describe
 from workbook.course import selection
 from workbook.course.archives import Entry
-from workbook.course.selection import Work
 from workbook.course.settings import Limits
+from workbook.course.work import Work, unopened
 from workbook.model.labs import Lab
 
 LEAST_SECONDS = Limits.seconds  # A course may give one call less than a large archive takes.
@@ -43,7 +43,7 @@ def select(entries: Iterable[Entry], labs: Sequence[Lab], limits: Limits) -> dic
         answer = describe(error)
     if isinstance(answer, str):
         reason = f"the submission cannot be unpacked: {answer}"
-        return {lab: selection.unopened(reason) for lab in labs}
+        return {lab: unopened(reason) for lab in labs}
     return dict(zip(labs, answer, strict=True))
 
 

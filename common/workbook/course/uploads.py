@@ -9,21 +9,23 @@ from workbook.base.errors import UsageError
 from workbook.base.files import write_whole, write_zip
 from workbook.course import gradebooks, pages, tables
 from workbook.course.marks import Mark
-from workbook.course.selection import digest
 from workbook.course.settings import Course
 from workbook.course.sites import canvas, moodle
 from workbook.course.sites.shapes import Gradebook
 from workbook.course.statuses import EXCUSED, GRADED
 from workbook.course.store import Store
 from workbook.course.students import Seat, Student, some
+from workbook.course.work import digest
 
 GRADEBOOK, FEEDBACK, WORKSHEET = "gradebook.csv", "feedback-upload.zip", "worksheet.json"
 LEFT_ALONE = ("EX", "N/A", "EXEMPT")
-OWN_COMMENT = re.compile(r"<p[^>]*>Workbook: .*", re.DOTALL)
 FEEDBACK_NAMES: dict[str, Callable[[Student], str | None]] = {
     canvas.NAME: canvas.feedback_name,
     moodle.NAME: moodle.feedback_name,
 }
+
+# By a digest of a worksheet's row, each grade that has been put in it.
+Written = dict[str, list[str]]
 
 
 @dataclass
@@ -39,7 +41,9 @@ def fill(book: Gradebook, course: Course, marks: list[Mark]) -> Filling:
     filling, decimal_mark, replaced = Filling(), _decimal_mark(book), []
     graded = [mark for mark in marks if mark.status == GRADED]
     most = max((seat.maximum or 0 for seat in book.seats), default=0)
-    is_in_doubt = _is_scale_in_doubt(course, graded, most)
+    may_be_meant_as_is = _do_adjustments_fill_the_column(course, graded, most)
+    is_passed = any(_points(mark, course) > course.max_score + 0.005 for mark in graded)
+    is_in_doubt = may_be_meant_as_is and is_passed
     for mark in marks:
         if (seat := mark.student.seat) is None or mark.status not in (GRADED, EXCUSED):
             continue
@@ -64,13 +68,14 @@ def fill(book: Gradebook, course: Course, marks: list[Mark]) -> Filling:
             replaced.append(f"{mark.student.label} ({old})")
     if replaced:
         filling.notices.append(f"the copy replaces earlier grades of {'; '.join(replaced)}")
-    if is_in_doubt:
+    if may_be_meant_as_is:
         filling.notices = [notice for notice in filling.notices if "scaled" not in notice]
+        withheld = f"the cells that depend on it are left as they were: {filling.withheld}"
         filling.warnings.append(
-            f"the column is out of {most:g} and the labs out of {course.max_score:g}, which "
-            "manual.csv takes some students past. If it holds the column's other points, put "
-            "scale = false in the course file; if all scores are to be scaled, scale = true. "
-            f"Until then the cells that depend on it are left as they were: {filling.withheld}"
+            f"the column is out of {most:g}, and the labs out of {course.max_score:g}. If "
+            "manual.csv holds the column's other points, put scale = false in the course file; if "
+            "all scores are to be scaled, scale = true. "
+            f"Until then {withheld if is_in_doubt else 'they are scaled'}"
         )
     filling.notices = [*dict.fromkeys(filling.notices)]
     return filling
@@ -83,8 +88,8 @@ def write_gradebook(results: Store, book: Gradebook, marks: list[Mark], filling:
         if (seat := mark.student.seat) and seat in filling.cells:
             book.table.put(seat.index, book.column, filling.cells[seat])
             if book.comments is not None:
-                theirs = OWN_COMMENT.sub("", book.table.cell(seat.index, book.comments))
-                book.table.put(seat.index, book.comments, theirs + pages.comment(mark))
+                earlier = book.table.cell(seat.index, book.comments)
+                book.table.put(seat.index, book.comments, pages.with_comment(earlier, mark))
     write_whole(results.folder / GRADEBOOK, book.table.to_bytes())
 
 
@@ -107,15 +112,14 @@ def _points(mark: Mark, course: Course) -> float:
     return (mark.score or 0) * (course.max_score / mark.max_score if is_partial else 1)
 
 
-def _is_scale_in_doubt(course: Course, graded: list[Mark], most: float) -> bool:
+def _do_adjustments_fill_the_column(course: Course, graded: list[Mark], most: float) -> bool:
     """Adjustments about as large as the column's spare points may be meant as those points."""
     has_questions = any(assignment.marked_questions for assignment in course.assignments)
     if course.scale is not None or course.extra_credit or has_questions:
         return False
     spare = most - course.max_score
     added = [sum(lab.manual.adjust for lab in mark.labs if lab.manual) for mark in graded]
-    is_passed = any(_points(mark, course) > course.max_score + 0.005 for mark in graded)
-    return spare > 0.005 and is_passed and max(added) >= spare / 2
+    return spare > 0.005 and max(added, default=0) >= spare / 2
 
 
 def _depends_on_scale(points: float, out_of: float, most: float) -> bool:
@@ -155,15 +159,16 @@ def _about_an_old_worksheet(
     results: Store, book: Gradebook, marks: list[Mark], cells: Mapping[Seat, str]
 ) -> list[str]:
     """Moodle passes over a row whose grade it has changed since the worksheet was made."""
-    first: dict[str, str] = results.recall(WORKSHEET, dict[str, str]) or _last_copy(results, book)
+    written: Written = results.recall(WORKSHEET, Written) or _last_copy(results, book)
     stale = []
     for mark in marks:
         if (seat := mark.student.seat) and seat in cells:
-            earlier = tables.number(first.setdefault(_row(book, seat), cells[seat]))
+            grades = written.setdefault(_row(book, seat), [])
+            grades += [] if cells[seat] in grades else [cells[seat]]
             on_site = tables.number(book.table.cell(seat.index, book.column))
-            if earlier not in (None, on_site, tables.number(cells[seat])):
+            if {*map(tables.number, grades)} - {None, on_site, tables.number(cells[seat])}:
                 stale.append(mark.student.label)
-    results.remember(WORKSHEET, first)
+    results.remember(WORKSHEET, written)
     warning = (
         f"an earlier run gave other grades from this same worksheet, to {some(stale)}. If you "
         "uploaded those, Moodle will pass over the new ones: download a fresh worksheet, and run "
@@ -172,14 +177,14 @@ def _about_an_old_worksheet(
     return [warning] if stale else []
 
 
-def _last_copy(results: Store, book: Gradebook) -> dict[str, str]:
+def _last_copy(results: Store, book: Gradebook) -> Written:
     """Release 1.0.0 kept no other trace of what it filled in."""
     try:
         copy = gradebooks.read(results.folder / GRADEBOOK, book.table.header[book.column])
     except UsageError:
         return {}
     cells = {_row(copy, seat): copy.table.cell(seat.index, copy.column) for seat in copy.seats}
-    return {row: cell for row, cell in cells.items() if cell}
+    return {row: [cell] for row, cell in cells.items() if cell}
 
 
 def _row(book: Gradebook, seat: Seat) -> str:

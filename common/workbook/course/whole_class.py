@@ -58,6 +58,7 @@ def grade(arguments: argparse.Namespace) -> int:
         with results.opened():
             leftovers.clear(results)
             keys.assign(results, everyone, book.site if book else "")
+            intake.detach_replaced_members(results, everyone)
             everyone.sort(key=lambda student: (students.fold(student.label), student.key))
             directory = Directory(everyone)
             outcome = _run(arguments, course, results, directory, book, remarks)
@@ -86,8 +87,8 @@ def _run(
         sheets[lab] = mark_sheets.open_for(results, assignment, to_mark, directory)
         remarks.warnings += sheets[lab].warnings
     remarks.warnings += scores.warnings + intake.orphans(results, directory)
-    remarks.notices += [warning] if warning else []
-    remarks.notices += _what_is_unknown(course, directory, intakes, decisions)
+    remarks.notices += scores.notices + ([warning] if warning else [])
+    remarks.notices += _what_is_unknown(course, directory, intakes, scores, decisions)
 
     outcome = _grade_pending(plan, intakes, {student.author for student in again}, arguments)
     books = Books(course, results, intakes, scores, sheets, decisions)
@@ -123,7 +124,11 @@ def _named(directory: Directory, words: list[str]) -> set[Student]:
 
 
 def _what_is_unknown(
-    course: Course, directory: Directory, intakes: Intakes, decisions: Decisions
+    course: Course,
+    directory: Directory,
+    intakes: Intakes,
+    scores: manual.ManualScores,
+    decisions: Decisions,
 ) -> list[str]:
     notices = []
     has_policy = any(course.late.cost_of_a_day(one.max_score) for one in course.assignments)
@@ -134,12 +139,16 @@ def _what_is_unknown(
         )
     if has_policy and (undue := [one.lab.number for one in course.assignments if not one.due]):
         notices.append(f"there is a late penalty, but no due date for lab {', '.join(undue)}")
-    replaced = [who for who, taken in intakes.items() if taken.replacement]
+    judged = [
+        (author, lab)
+        for (author, lab), taken in intakes.items()
+        if taken.replacement or (taken.work.trace and scores.of(author, lab))
+    ]
     if unknown := {
-        author.label: None for author, lab in replaced if not decisions.knows(author, lab)
+        author.label: None for author, lab in judged if not decisions.knows(author, lab)
     }:
         notices.append(
-            "the earlier release kept no trace of work that was replaced, so see for yourself "
+            "the earlier release kept no trace of work that it did not grade, so see for yourself "
             f"that there is no newer work by {some([*unknown])}"
         )
     return notices

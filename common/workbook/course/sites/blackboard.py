@@ -21,17 +21,17 @@ NOT_POINTS = ("percentage", "letter", "text", "complete/incomplete")
 
 
 class Download:
-    """Both a title and a user name may hold _, so it takes all the names to tell them apart."""
+    """Both a title and a user name may hold _, so it may take all the names to tell them apart."""
 
     def __init__(self, tops: Iterable[Entry], user_names: Collection[str]) -> None:
-        self.full_names: dict[str, str] = {}
+        self._receipts: dict[str, tuple[str, str]] = {}  # By stem, the user name and the full one.
         stems = set()
         for top in tops:
             if found := ATTEMPT.fullmatch(top.path):
                 stems.add(found[1])
                 if found[4] is None and top.kind == "file":
-                    self._read_receipt(top)
-        known = {*map(fold, (*user_names, *self.full_names))}
+                    self._read_receipt(found[1], top)
+        known = {*map(fold, (*user_names, *(user for user, _ in self._receipts.values())))}
         cuts = [cut for stem in stems for cut in _cuts(stem)]
         self._with_known_users = Counter(title for title, user in cuts if fold(user) in known)
         self._with_any_users = Counter(title for title, _ in cuts)
@@ -39,20 +39,27 @@ class Download:
     def upload(self, name: str) -> Upload | None:
         if not (found := ATTEMPT.fullmatch(name)):
             return None
-        _, user = max(_cuts(found[1]), key=self._likelihood, default=("", found[1]))
-        owner = Student(user, user, NAME, full_name=self.full_names.get(user, ""))
+        user, full_name = self._receipts.get(found[1]) or (self._user_in(found[1]), "")
+        owner = Student(user, user, NAME, full_name=full_name)
         return Upload(owner, found[4], f"{found[2]} {found[3].replace('-', ':')}")
 
-    def _likelihood(self, cut: tuple[str, str]) -> tuple[int, int, int]:
-        return self._with_known_users[cut[0]], self._with_any_users[cut[0]], len(cut[0])
+    def _user_in(self, stem: str) -> str:
+        """If two of the gradebook's fit alike, it gives a name that is neither's."""
+        fits = {
+            user: (self._with_known_users[title], self._with_any_users[title])
+            for title, user in _cuts(stem)
+        }
+        best = max(fits.values(), default=(0, 0))
+        users = [user for user in fits if fits[user] == best] or [stem]
+        return " or ".join(users) if best[0] else users[-1]
 
-    def _read_receipt(self, receipt: Entry) -> None:
+    def _read_receipt(self, stem: str, receipt: Entry) -> None:
         try:
             text = receipt.read(1000).decode("utf-8-sig", errors="replace")
         except archives.DAMAGE:
             return
-        if found := NAME_IN_RECEIPT.match(text):
-            self.full_names[found[2]] = found[1]
+        if (found := NAME_IN_RECEIPT.match(text)) and stem.endswith(f"_{found[2]}"):
+            self._receipts[stem] = found[2], found[1]
 
 
 def _cuts(stem: str) -> list[tuple[str, str]]:

@@ -25,9 +25,9 @@ def upload(name: str) -> Upload | None:
     return Upload(owner, found[4] or name, CLOCK.sub(r"\1:\2", " ".join(found[3].split())))
 
 
-def is_named(student: Student, seat: Seat) -> bool:
+def is_named(name: str, seat: Seat) -> bool:
     parts = seat.name.split(", ", 1)
-    return squashed(student.name) in (squashed(" ".join(parts)), squashed(" ".join(parts[::-1])))
+    return squashed(name) in (squashed(" ".join(parts)), squashed(" ".join(parts[::-1])))
 
 
 def is_header(row: Row, _: Row) -> bool:

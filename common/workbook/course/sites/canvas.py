@@ -1,12 +1,13 @@
 """Canvas."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from itertools import takewhile
 
 from workbook.course import tables
 from workbook.course.sites.shapes import Gradebook, Upload, column_among, last_then_first
-from workbook.course.students import Seat, Student, squashed, words_of
+from workbook.course.students import Seat, Student, squashed
 from workbook.course.tables import Row, Table
 
 NAME = "Canvas"
@@ -35,8 +36,13 @@ def upload(name: str, ids: Collection[str]) -> Upload | None:
 
 def may_be_a_groups(student: Student, seat: Seat) -> bool:
     """A group's upload has the group's name, and one member's id."""
-    words = words_of(seat.name)
-    return bool(words) and not any(word in squashed(student.name) for word in words)
+    spellings = {_letters(name) for name in (seat.name, *seat.name.replace(",", " ").split())}
+    without_accented = _letters(re.sub(r"[^ -~]", "", seat.name))
+    return bool(seat.name) and _letters(student.name) not in (*spellings, without_accented)
+
+
+def _letters(name: str) -> str:
+    return "".join(sorted(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold()))))
 
 
 def feedback_name(author: Student) -> str | None:

@@ -4,14 +4,14 @@ import re
 
 from workbook.course import tables
 from workbook.course.sites.shapes import Gradebook, Upload, no_column
-from workbook.course.students import Seat, Student, squashed, words_of
+from workbook.course.students import Seat, Student, forget_times_if_none, squashed, words_of
 from workbook.course.tables import Row, Table
 
 NAME = "Moodle"
 
 FOLDER = re.compile(r"(.*?)_(\d+)_assignsubmission_(?:file|onlinetext|comments)_?(.*)")
 PARTICIPANT = re.compile(r"\s*([^\W\d][^\d]*?)(\d+)\s*")  # "Participant 123456", in any language.
-MOMENT = re.compile(r"[^<\n]{0,40}\d{4}[^<\n]{0,20}\d:\d\d[^<\n]{0,10}")
+MOMENT = re.compile(r"[^<\n]{0,40}\b20\d\d(?!\d)[^<\n]{0,30}")
 EXTENSION = re.compile(r"Extension granted until:? *(.+?)(?: - |$)", re.IGNORECASE)
 STATUS = ("status", "statut", "estado", "stato", "stav", "tila", "durum", "статус")
 
@@ -59,7 +59,9 @@ def gradebook(table: Table, column: str | None) -> Gradebook:
                 _read_by_heading(table, seat)
             else:
                 _read_by_position(table, seat, place)
+            seat.other_names += (_identifier(table, index),)
             seats.append(seat)
+    forget_times_if_none(seats)
     return Gradebook(NAME, table, place, seats, table.column("Feedback comments"))
 
 
@@ -76,7 +78,7 @@ def _read_by_heading(table: Table, seat: Seat) -> None:
     seat.other_names = tuple(table.texts(seat.index, "Email address", "ID number", "Username"))
     seat.late = bool(re.search(r"\blate\b", status, re.IGNORECASE))
     seat.locked = table.cell(seat.index, "Grade can be changed").casefold() == "no"
-    seat.groups = (group,)
+    seat.groups, seat.is_a_draft = (group,), status.casefold().startswith("draft")
     seat.handed_in = table.cell(seat.index, "Last modified (submission)").removeprefix("-")
     granted = EXTENSION.search(status)
     # The column is there if some student's due date is overridden.
@@ -90,6 +92,9 @@ def _read_by_position(table: Table, seat: Seat, grade: int) -> None:
     seat.other_names = tuple(cell for cell in cells[1:grade] if "@" in cell)
     seat.groups = tuple(cells[2:grade])
     seat.handed_in = next(filter(MOMENT.fullmatch, cells[grade:]), "")
+    # The only date in a status is that of an extension.
+    remarks = (part.partition(": ")[2] for cell in cells[1:grade] for part in cell.split(" - "))
+    seat.extension = next(filter(MOMENT.fullmatch, remarks), "")
 
 
 def _maximum(table: Table, index: int, grade: int) -> float | None:
