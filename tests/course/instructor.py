@@ -6,6 +6,7 @@ import zipfile
 
 from course.classes import feedback, grades, outcomes, written, zipped
 from workbook import cli
+from workbook.course.work import NOTHING
 
 
 class Instructor:
@@ -35,7 +36,8 @@ class Instructor:
 
     @property
     def notes(self):
-        return {name: row["notes"] for name, row in grades(self.out).items() if row["notes"]}
+        notes = {name: row["notes"] for name, row in grades(self.out).items()}
+        return {name: note for name, note in notes.items() if note not in ("", NOTHING)}
 
     @property
     def keys(self):

@@ -39,7 +39,7 @@ class Roster:
             matches = map(directory.all_named, listed.other_names or [listed.name])
             row = next((found[0].seat for found in matches if len(found) == 1), None)
             if row is None:
-                strangers.append(listed.name)
+                strangers.append(listed.id or listed.name)
                 continue
             if row.team and listed.team and row.team != listed.team:
                 problem = f"{row.name} is in another group on line {lines[row]}"
