@@ -32,6 +32,16 @@ void meet_grid(bool arrives, bool waits) {
   thread.block->wait_at_grid_barrier(CUCPU_CALLER, arrives, waits);
 }
 
+void refuse_grid_as_any_group() {
+  calling_thread("a thread_group");
+  fail_thread(Finding{kind::kBadCall, place_of(calling_site(CUCPU_CALLER)),
+                      text(who(),
+                           " uses the grid as a thread_group, which on a card has no "
+                           "threads, and whose sync() waits for none")}
+                  .advise("keep it a grid_group, or make the group's type a template parameter"),
+              cudaErrorLaunchFailure);
+}
+
 // As at a named barrier, the first lane arrives for its warp.
 void meet_tile(unsigned size, const void* value, Size bytes) {
   Thread& thread = calling_thread("a tile's sync()");

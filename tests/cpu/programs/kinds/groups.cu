@@ -39,7 +39,7 @@ __global__ void pass_on(int* ring, int turns, Second second) {
     if (second == kGrid) cg::sync(grid);
     if (second == kBlock) __syncthreads();
     if (second == kInTwoSteps) grid.barrier_wait(grid.barrier_arrive());
-    if (second == kAsAnyGroup) static_cast<const cg::thread_group&>(grid).sync();
+    if (second == kAsAnyGroup) static_cast<const cg::thread_group&>(grid).sync();  // <- the_grid_as_any_group
   }
 }
 void expect_passed_on(int blocks, int threads, int turns, Second second) {
@@ -50,16 +50,29 @@ void expect_passed_on(int blocks, int threads, int turns, Second second) {
   for (int i = 0; i < n; ++i) EXPECT(ring[i] == (i + turns * threads) % n);
 }
 LEGAL(barriers_for_the_grid) {
-  for (const Second second : {kGrid, kInTwoSteps, kAsAnyGroup}) expect_passed_on(5, 48, 3, second);
+  for (const Second second : {kGrid, kInTwoSteps}) expect_passed_on(5, 48, 3, second);
 }
 LEGAL(more_threads_than_stacks) {
   expect_passed_on(132, 160, 2, kGrid);
   expect_passed_on(20, 1024, 1, kGrid);
 }
 MISTAKE(a_block_barrier_for_the_grid, "race", "may be reading it") { together(pass_on, 3, 32, counting<int>(96), 2, kBlock); }
+MISTAKE(the_grid_as_any_group, "bad-call", "uses the grid as a thread_group") { together(pass_on, 3, 32, counting<int>(96), 2, kAsAnyGroup); }
 MISTAKE(a_grid_barrier_in_a_plain_launch, "bad-launch", "its launch is not cooperative") { pass_on<<<2, 32>>>(counting<int>(64), 1, kGrid); }
 MISTAKE(a_grid_that_does_not_fit, "bad-launch", "on the card at once") {
   EXPECT(together(pass_on, most_blocks(pass_on, 256) + 1, 256, counting<int>(1), 0, kGrid) == cudaErrorCooperativeLaunchTooLarge);
+}
+
+__device__ int rank_in(cg::thread_group group) { return group.thread_rank(); }  // <- the_grid_s_rank_as_any_group
+__global__ void ranks_in_grid(int* ranks) { ranks[threadIdx.x] = rank_in(cg::this_grid()); }
+MISTAKE(the_grid_s_rank_as_any_group, "bad-call", "uses the grid as a thread_group") { ranks_in_grid<<<1, 32>>>(fresh<int>(32)); }
+
+__global__ void ranks_in_tiles(int* ranks) { ranks[threadIdx.x] = rank_in(cg::tiled_partition(cg::this_grid(), 8)); }
+LEGAL(tiles_of_the_grid) {
+  int* ranks = counting<int>(32);
+  ranks_in_tiles<<<1, 32>>>(ranks);
+  sync_ok();
+  for (int i = 0; i < 32; ++i) EXPECT(ranks[i] == i % 8);
 }
 
 __global__ void tells_if_valid(int* is_valid) { *is_valid = cg::this_grid().is_valid(); }

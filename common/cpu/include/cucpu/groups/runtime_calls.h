@@ -8,6 +8,7 @@ namespace cucpu {
 // Each is a barrier for the block too.
 void meet_grid(bool arrives, bool waits);
 bool is_cooperative_launch();
+[[noreturn]] void refuse_grid_as_any_group();
 
 // For a tile of `size` threads, in several warps. Each may bring a value of up to 8 bytes, which
 // the others can take until they meet again.

@@ -30,8 +30,8 @@ namespace cooperative_groups {
 class thread_group {
  public:
   unsigned long long size() const { return num_threads(); }
-  unsigned long long num_threads() const;
-  unsigned long long thread_rank() const;
+  unsigned long long num_threads() const { return unless_grid().count_threads(); }
+  unsigned long long thread_rank() const { return unless_grid().own_rank(); }
   void sync() const;
 
  protected:
@@ -39,6 +39,14 @@ class thread_group {
 
   explicit thread_group(Kind kind, unsigned members = 0) : kind_(kind), members_(members) {}
   friend class coalesced_group;
+
+  // NVIDIA's header stores a grid's address over its kind, so a thread_group cannot tell it is one.
+  const thread_group& unless_grid() const {
+    if (kind_ == kGrid) cucpu::refuse_grid_as_any_group();
+    return *this;
+  }
+  unsigned long long count_threads() const;
+  unsigned long long own_rank() const;
 
   Kind kind_;
   unsigned members_;  // For kLanes a bit for each, and for kWarps the number of threads.
@@ -134,14 +142,14 @@ class grid_group : public thread_group {
   static void barrier_wait(arrival_token&&) { cucpu::meet_grid(false, true); }
 };
 
-inline unsigned long long thread_group::num_threads() const {
+inline unsigned long long thread_group::count_threads() const {
   if (kind_ == kLanes) return __popc(members_);
   if (kind_ == kWarps) return members_;
   if (kind_ == kBlock) return thread_block::num_threads();
   return kind_ == kCluster ? cluster_group::num_threads() : grid_group::num_threads();
 }
 
-inline unsigned long long thread_group::thread_rank() const {
+inline unsigned long long thread_group::own_rank() const {
   if (kind_ == kLanes) return __popc(members_ & ((1u << cucpu::rank_in_block() % 32) - 1));
   if (kind_ == kWarps) return cucpu::rank_in_block() % members_;
   if (kind_ == kBlock) return thread_block::thread_rank();
@@ -152,7 +160,8 @@ inline void thread_group::sync() const {
   if (kind_ == kLanes) return __syncwarp(members_);
   if (kind_ == kWarps) return cucpu::meet_tile(members_);
   if (kind_ == kBlock) return __syncthreads();
-  return kind_ == kCluster ? cluster_group::sync() : grid_group::sync();
+  if (kind_ == kGrid) cucpu::refuse_grid_as_any_group();
+  cluster_group::sync();
 }
 
 inline thread_block this_thread_block() { return {}; }

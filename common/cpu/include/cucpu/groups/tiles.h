@@ -26,9 +26,9 @@ class coalesced_group : public thread_group {
       : thread_group(kLanes, lanes), meta_rank_(meta_rank), meta_size_(meta_size) {}
   // The calling thread's tile of `size` threads.
   coalesced_group(const thread_group& parent, unsigned size) : thread_group(kLanes) {
-    const unsigned rank = parent.thread_rank();
+    const unsigned rank = parent.own_rank();
     meta_rank_ = rank / size;
-    meta_size_ = (parent.size() + size - 1) / size;
+    meta_size_ = (parent.count_threads() + size - 1) / size;
     const unsigned ranks = ~0u >> (32 - size) << rank % 32 / size * size;
     const bool is_whole = parent.kind_ != kLanes || parent.members_ == ~0u;
     members_ = is_whole ? ranks : coalesced_group(parent.members_).by_lane(ranks);
