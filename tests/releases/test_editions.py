@@ -128,6 +128,21 @@ def test_an_error_leaves_the_handout_as_it_was(handout, obstacle, words, cause):
     assert files_of(handout) == before and not (handout / ".workbook").exists()
 
 
+def test_a_course_file_with_its_answers_may_not_lie_in_the_handout(handout):
+    append(handout / "course.toml", "")
+    done = command("handout", handout, "--update", "--course", handout / "course.toml")
+    assert done.status == 2 and "would become a part of the handout" in done.said
+
+
+def test_a_link_that_would_stop_every_student_s_update_is_named(handout):
+    (handout / "slides").symlink_to("docs")
+    assert "has links: slides" in command("handout", handout, "--update").said
+
+
+def test_a_correction_that_is_not_in_the_starter_is_not_passed_over(term):
+    assert "edits to the files of lab 01, 02 are not" in (term / "week2.txt").read_text()
+
+
 def test_only_a_handout_is_updated(tmp_path):
     for folder in (tmp_path, tmp_path / "absent", ROOT):
         assert "is not a handout" in command("handout", folder, "--update").said
@@ -139,6 +154,7 @@ def test_the_instructor_s_trial_of_a_lab_stays_out_of_the_archive(handout, tmp_p
         append(handout / name, "MY ANSWER")
     done = command("handout", handout, "--update", "--archive", tmp_path / "labs.tar.gz")
     assert f"warning: {UNTOUCHED} is not as its starter" in done.said
+    assert f"may be your answers: {UNTOUCHED.with_name('answers.md')}" in done.said
     assert packing.read_archive(tmp_path / "labs.tar.gz") == given
 
 

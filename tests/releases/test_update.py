@@ -153,13 +153,53 @@ def test_an_edited_file_is_kept_whether_or_not_it_is_replaced(term, copy):
     before = files_of(copy)
     done = update(copy, term / "week2.zip")
     (saved,) = copy.glob("saved/*")
-    assert str(saved) in done.said and "workbook-2.ipynb" in done.said
+    (beside,) = copy.glob("docs/workbook-*.ipynb")
+    assert str(saved) in done.said and str(beside) in done.said
     assert files_of(saved) == {name: before[name] for name in (DRIVER, Path("syllabus.md"))}
     here, given = files_of(copy), files_of(term / "week2")
     stayed = {unchanged, NOTEBOOK, Path("labs/03_device_query/device_query.cu")}
     assert {name for name in given if here[name] != given[name]} == stayed
     assert all(here[name] == before[name] for name in stayed)
-    assert here[NOTEBOOK.with_name("workbook-2.ipynb")] == given[NOTEBOOK]
+    assert beside.read_bytes() == given[NOTEBOOK]
+
+
+@pytest.mark.parametrize("packed_by", ["handout", "hand"])
+def test_a_form_that_is_filled_in_stays(copy, tmp_path, term, packed_by):
+    def publish(name):
+        assert fork("handout", copy, "--update", "--archive", tmp_path / name).returncode == 0
+        return tmp_path / name
+
+    fork, form = Workbook(term / "fork"), WORK.with_name("report.md")
+    written(copy, {str(form): "Name:", "syllabus.md": "Mondays."})
+    shutil.unpack_archive(publish("1.zip"), tmp_path / "home")
+    (mine,) = (tmp_path / "home").iterdir()
+    if packed_by == "hand":
+        shutil.rmtree(mine / ".workbook")
+    append(mine / form, " Zoë")
+    append(copy / "syllabus.md", " And Fridays.")
+    assert update(mine, publish("2.zip")).status == 0
+    assert (mine / form).read_text() == "Name: Zoë"
+    assert (mine / "syllabus.md").read_text().endswith("Fridays.")
+    assert (mine / "saved").exists() == (packed_by == "hand")
+
+    append(copy / form, "\nDate:")
+    assert "is as you left it" in update(mine, publish("3.zip")).said
+    assert "Name:\nDate:" in [it.read_text() for it in mine.glob("labs/*/report-*.md")]
+    (copy / form).unlink()
+    assert update(mine, publish("4.zip")).status == 0
+    shutil.unpack_archive(tmp_path / "3.zip", tmp_path / "home")
+    assert (mine / form).read_text() == "Name: Zoë"
+
+
+@pytest.mark.parametrize("source", ["itself", "its backup"])
+def test_an_update_from_one_s_own_copy_does_not_make_one_s_work_the_handout_s(term, copy, source):
+    for name in (NOTEBOOK, "notes.txt", *[WORK] * (source != "itself")):
+        append(copy / name, "Mine.")
+    work = {name: (copy / name).read_bytes() for name in (NOTEBOOK, "notes.txt")}
+    own = copy if source == "itself" else shutil.copytree(copy, copy.with_name("backup"))
+    (copy / "docs/primer.md").unlink()
+    assert update(copy, own).status == 0 == update(copy, term / "week2.zip").status
+    assert {name: (copy / name).read_bytes() for name in work} == work
 
 
 def test_work_behind_a_link_stays(term, copy, tmp_path):
@@ -272,6 +312,20 @@ def test_a_student_who_commits_can_push_and_pull_afterwards(term, site, tmp_path
         assert site.changed() == {str(WORK)}
     git(site.clone, "push", "--quiet")
     assert "up to date" in git(site.clone, "pull", "--no-rebase", site.address)
+
+
+def test_an_address_is_remembered_even_if_it_has_nothing_new(term, site, tmp_path):
+    git(tmp_path, "init", "--quiet", "--bare", "mine.git")
+    git(site.clone, "remote", "set-url", "origin", tmp_path / "mine.git")
+    work = begin_work(site.clone)
+    commit_all(site.clone)
+    git(site.clone, "push", "--quiet")
+    done = update(site.clone, "origin")
+    assert done.status == 2 and "your instructor's address" in done.said
+    assert "Nothing is new" in update(site.clone, site.address).said
+    site.publish("week2")
+    assert Workbook(site.clone)("update").returncode == 0
+    assert_has(site.clone, term / "week2", work)
 
 
 def test_an_archive_one_week_and_git_the_next(term, site):

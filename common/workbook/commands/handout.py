@@ -15,6 +15,7 @@ from workbook.releases import (
     debriefing,
     editions,
     git,
+    memory,
     notices,
     options,
     packing,
@@ -23,7 +24,7 @@ from workbook.releases import (
     swap,
     trees,
 )
-from workbook.releases.record import Record
+from workbook.releases.record import Given, Record
 from workbook.releases.trees import Changes, Tree
 from workbook.terminal.console import out, print_diagnostics
 
@@ -68,7 +69,7 @@ def main(arguments: argparse.Namespace) -> int:
     for line in report:
         (print_diagnostics if line.startswith(("warning:", "note:")) else out.print)(line)
     if arguments.archive:
-        _pack(folder, arguments.archive)
+        _pack(folder, arguments.archive, is_new)
     return PASSED
 
 
@@ -77,13 +78,12 @@ def _check_usage(arguments: argparse.Namespace) -> None:
     others = [name for name in NOT_WITH_ADD_DEBRIEFS if vars(arguments)[name] not in (None, False)]
     if arguments.add_debriefs and others:
         raise UsageError(f"--add-debriefs does not go with --{others[0].replace('_', '-')}")
-    if archive := arguments.archive:
-        if not archive.name.lower().endswith(packing.SUFFIXES) or archive.is_dir():
-            raise UsageError(
-                f"the archive's name must end in .zip or .tar.gz, and not be {archive}"
-            )
-        if archive.resolve().is_relative_to(arguments.folder.resolve()):
-            raise UsageError(f"{archive} would become a part of the handout: put it beside that")
+    archive = arguments.archive
+    if archive and (not archive.name.lower().endswith(packing.SUFFIXES) or archive.is_dir()):
+        raise UsageError(f"the archive's name must end in .zip or .tar.gz, and not be {archive}")
+    for path in filter(None, (archive, arguments.course)):
+        if path.resolve().is_relative_to(arguments.folder.resolve()):
+            raise UsageError(f"{path} would become a part of the handout: put it beside that")
 
 
 def _require_empty(folder: Path) -> Record:
@@ -102,8 +102,12 @@ def _read_handout(folder: Path) -> tuple[Tree, Record | None]:
         not any(folder.glob("labs/*/lab.toml")) or (folder / "mkdocs.yml").exists()
     ):
         raise UsageError(f"{folder} is not a handout")
-    names = (name for name in trees.names_in(folder) if (folder / name).is_file())
-    old = {name: (folder / name).read_bytes() for name in names}
+    names = list(trees.names_in(folder))
+    if links := [name for name in names if (folder / name).is_symlink()]:
+        print_diagnostics(
+            f"warning: students' update refuses a handout that has links: {summary.listed(links)}"
+        )
+    old = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
     return old, record.read(old.get(record.FILE), folder)
 
 
@@ -129,6 +133,7 @@ def _write(
         report = notices.what_changed(folder, old, changes, revision.record)
     else:
         report = notices.what_it_has(folder, labs, debriefed)
+    report += notices.on_starters(labs) if arguments.update else []
     report += notices.options_in_force(labs, chosen)
     report += notices.warnings(old, changes, before or Record(), chosen, labs)
     if course is not None and course.keys().isdisjoint(labs):
@@ -203,19 +208,27 @@ def _with_hints(chosen: Record, arguments: argparse.Namespace, labs: Sequence[La
     return chosen
 
 
-def _pack(folder: Path, archive: Path) -> None:
+def _pack(folder: Path, archive: Path, is_new: bool) -> None:
     """Without what the instructor has written while trying the labs, or has told git to ignore."""
     files = packing.read_folder(folder)
     found = record.read(files.get(record.FILE), folder) or Record()
     given = found.names_given(files)
-    left_out = {*filter(trees.is_answers, files)}
+    answers = sorted(filter(trees.is_answers, files))
+    left_out = {*answers}
     if repository := git.at(folder):
         left_out |= repository.names("ls-files", "-z", "-o", "-i", "--exclude-standard") - given
     files = {name: it for name, it in files.items() if name not in left_out}
     files |= trees.starters_in(files)
-    write_whole(archive, packing.pack(archive, folder.resolve().name, files))
+    # A later archive's folder has another name, so that to unpack it writes over nobody's work.
+    top, contents = folder.resolve().name, Given()
+    contents.add_files(files)
+    remembered = memory.Memory(marks=memory.marks_of(sorted(files), contents)).to_bytes()
+    top += "" if is_new else f"-{trees.fingerprint(remembered)[:7]}"
+    write_whole(archive, packing.pack(archive, top, files | {memory.FILE: remembered}))
     own = sorted(files.keys() - given)
     out.print(f"Wrote {archive}" + (f", with these of yours: {summary.listed(own)}" if own else ""))
+    if answers:
+        print_diagnostics(f"note: it lacks what may be your answers: {summary.listed(answers)}")
 
 
 def _chosen(words: Sequence[str] | None, labs: Sequence[Lab], option: str) -> list[Lab]:

@@ -1,29 +1,20 @@
 """Take your instructor's new labs and corrections. Your own work stays as it is."""
 
 import argparse
-import json
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from workbook.base.errors import PASSED, UsageError
+from workbook.base.files import write_whole
 from workbook.base.paths import ROOT, command_line, short
-from workbook.releases import git, record, sources, summary, swap, taking, trees
+from workbook.releases import git, memory, record, sources, summary, swap, taking, trees
+from workbook.releases.memory import Memory
 from workbook.releases.record import Given
 from workbook.releases.sources import Source
 from workbook.releases.trees import Changes, Tree
 from workbook.terminal.console import out, print_diagnostics
 
-MEMORY = Path(".workbook", "updates.json")
-MEMORY_FORMAT = 1
 MOST_LINES_SHOWN = 60
-
-
-@dataclass(frozen=True)
-class Memory:
-    """Of the last update. The record knows nothing of the files that an instructor has added."""
-
-    address: str = ""
-    marks: dict[str, list[str]] = field(default_factory=dict)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     root = _copy_at(arguments.folder or ROOT)
     with swap.changing(root):
-        repository, memory = git.at(root), _remembered(root)
-        name = arguments.source or _usual_source(root, repository, memory)
+        repository, kept = git.at(root), memory.read(_read(root, memory.FILE))
+        name = arguments.source or _usual_source(root, repository, kept)
         source = sources.fetch(name, repository)
         own = record.read(_read(root, record.FILE), short(root))
         if not arguments.switch:
@@ -55,21 +46,22 @@ def main(arguments: argparse.Namespace) -> int:
             sources.require_later(source, own, labs)
         given = Given()
         given.add_record(own)
-        given.add_marks(memory.marks)
-        if source.address and root == ROOT:
-            memory = replace(memory, address=source.address)
-        _take(root, source, given, memory, repository)
+        given.add_marks(kept.marks)
+        if arguments.source and source.address:
+            kept = replace(kept, address=source.address)
+        _take(root, source, given, kept, repository)
     return PASSED
 
 
 def _take(
-    root: Path, source: Source, given: Given, memory: Memory, repository: git.Repository | None
+    root: Path, source: Source, given: Given, kept: Memory, repository: git.Repository | None
 ) -> None:
     head = repository.head() if repository else ""
     committed: Tree = {}
     if repository and head:
         repository.require_at_rest()
         if source.commit and repository.holds(head, source.commit) and _is_taken(root, source):
+            write_whole(root / memory.FILE, kept.to_bytes())
             return _say_up_to_date(source)
         committed = _learn_from_git(repository, head, source, given)
 
@@ -83,13 +75,14 @@ def _take(
 
     saved = swap.place_for_copies(root)
     copies: Changes = {saved / name: mine[name] for name in update.edited}
-    given.add_files(source.files)
-    marks = {key: sorted(given.marks[key]) for key in map(record.key_of, source.files)}
-    stored = {"format": MEMORY_FORMAT, "address": memory.address, "marks": marks}
-    before = trees.changed(mine, {MEMORY: _read(root, MEMORY)})
-    swap.apply(root, before, copies | update.changes | {MEMORY: json.dumps(stored).encode()})
+    # What counts as given is later replaced with no copy. A source may be the student's own folder.
+    if update.changes and not source.has_work:
+        given.add_files(source.files)
+    kept = replace(kept, marks=memory.marks_of(source.files, given))
+    before = trees.changed(mine, {memory.FILE: _read(root, memory.FILE)})
+    swap.apply(root, before, copies | update.changes | {memory.FILE: kept.to_bytes()})
 
-    if update.changes or update.notebook:
+    if update.changes:
         _say_what_changed(root, source, mine, update, saved)
     else:
         _say_up_to_date(source)
@@ -113,20 +106,10 @@ def _read(root: Path, name: Path) -> bytes | None:
     return (root / name).read_bytes() if (root / name).is_file() else None
 
 
-def _remembered(root: Path) -> Memory:
-    """Without it, an update only keeps more copies."""
-    try:
-        stored = json.loads(_read(root, MEMORY) or b"")
-        marks = {key: [*map(str, marks)] for key, marks in stored["marks"].items()}
-        return Memory(str(stored["address"]), marks)
-    except (ValueError, KeyError, TypeError, AttributeError):
-        return Memory()
-
-
-def _usual_source(root: Path, repository: git.Repository | None, memory: Memory) -> str:
+def _usual_source(root: Path, repository: git.Repository | None, kept: Memory) -> str:
     if root != ROOT:
         return str(ROOT)
-    if address := memory.address or (repository.usual_remote() if repository else ""):
+    if address := kept.address or (repository.usual_remote() if repository else ""):
         return address
     raise UsageError(
         "this copy was not cloned, so say where the update is, as in: "
@@ -145,18 +128,12 @@ def _learn_from_git(repository: git.Repository, head: str, source: Source, given
     if source.commit and (base := repository.ask("merge-base", head, source.commit)):
         given.add_files(repository.read(base, trees.is_a_part))
     committed = repository.read(head, lambda name: taking.concerns(name, source, given))
-    if source.commit:
-        # To record a merge without that work would drop it. An instructor's answers.md is a form.
-        work = trees.work_in(source.files)
-        if trees.is_same(earlier.get(record.FILE), source.files[record.FILE]):
-            answers = filter(trees.is_answers, source.files.keys() & committed.keys())
-            work += [name for name in answers if not given.has(name, source.files[name])]
-        if work:
-            raise UsageError(
-                f"{source.name} has somebody's work in {work[0]}, so it is no instructor's handout."
-                "\nIf it is your own repository, use git pull. Give update your "
-                "instructor's address."
-            )
+    if source.commit and trees.is_same(earlier.get(record.FILE), source.files[record.FILE]):
+        # An instructor's answers.md is a form, which changes only with an edition.
+        answers = filter(trees.is_answers, source.files.keys() & committed.keys())
+        sources.require_no_work(
+            source.name, [name for name in answers if not given.has(name, source.files[name])]
+        )
     return committed
 
 
@@ -173,15 +150,14 @@ def _commit(repository: git.Repository, head: str, source: Source, changes: Chan
 
 def _say_up_to_date(source: Source) -> None:
     out.print(f"Nothing is new in {source.name}: you have edition {len(source.record.editions)}.")
-    if source.commit and trees.work_in(source.files):
-        out.print("That is a repository with work in it. Give update your instructor's address.")
 
 
 def _say_what_changed(
     root: Path, source: Source, mine: Tree, update: taking.Update, saved: Path
 ) -> None:
     out.print(f"Updated to edition {len(source.record.editions)}, from {source.name}")
-    lines = list(summary.lines(mine, update.changes))
+    news = update.changes.keys() - update.beside.values()
+    lines = list(summary.lines(mine, {it: update.changes[it] for it in news}))
     for line in lines:
         out.print(f"  {line}")
     for work in update.begun:
@@ -190,10 +166,8 @@ def _say_what_changed(
         )
     if any("checks" in line for line in lines):
         out.print("\nWhere a lab's checks have changed, check it again.")
-    if update.notebook:
-        out.print(
-            f"\nYour notebook is as you left it. The new one is {short(root / update.notebook)}"
-        )
+    for name, new in update.beside.items():
+        out.print(f"\n{short(root / name)} is as you left it. The new one is {short(root / new)}")
     if update.edited:
         print_diagnostics(
             f"\nnote: these were not as the handout had them: {summary.listed(update.edited)}\n"
@@ -211,4 +185,5 @@ def _show_starter(root: Path, work: Path, old: bytes, new: bytes) -> None:
     if more := lines[MOST_LINES_SHOWN:]:
         out.print(f"  ... and {len(more)} more lines. See {short(root / trees.starter_of(work))}")
     reset = f"./workbook reset {work.parent.name[:2].removeprefix('0')}"
-    out.print(f"Make that change in your file too, or start again with: {reset}")
+    advice = "You can carry on with your file" if more else "Make that change in your file too"
+    out.print(f"{advice}, or start again with: {reset} (which keeps a copy)")

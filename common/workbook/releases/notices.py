@@ -29,6 +29,13 @@ def what_changed(folder: Path, old: Tree, changes: Changes, now: Record) -> list
     ]
 
 
+def on_starters(labs: Sequence[Lab]) -> list[str]:
+    """An edit there is either the instructor's trial, or a correction in the wrong place."""
+    edited = [lab for lab in labs if not lab.is_as_starter]
+    note = f"note: your edits to the files of lab {_numbers(edited)} are not handed out. "
+    return [f"{note}A correction goes in the lab's .starter"] if edited else []
+
+
 def options_in_force(labs: Sequence[Lab], options: Record) -> list[str]:
     groups = {
         "Without hints": [lab for lab in labs if lab.name in options.without_hints],

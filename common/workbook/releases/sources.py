@@ -21,6 +21,7 @@ class Source:
     record: Record
     address: str = ""  # If it came through git.
     commit: str = ""  # If that is now in the student's own repository.
+    has_work: bool = False  # It is somebody's copy, and so may have that person's edits.
 
 
 def fetch(name: str, own: git.Repository | None) -> Source:
@@ -46,12 +47,23 @@ def fetch(name: str, own: git.Repository | None) -> Source:
             borrowed.run("init", "--quiet", "--bare")
             files = borrowed.read_handout(borrowed.fetch(address), name)
     found = _record_of(files, name)
-    if not commit and trees.work_in(files):  # It is somebody's copy, with that person's files.
+    if work := trees.work_in(files):
+        if commit:
+            require_no_work(name, work)
         files = {it: files[it] for it in found.names_given(files)} | trees.starters_in(files)
     there = path / record.FILE
     if address and there.is_file() and not trees.is_same(there.read_bytes(), files[record.FILE]):
         print_diagnostics(f"note: {name} has an update that is not committed, and so not taken")
-    return Source(name, files, found, address, commit)
+    return Source(name, files, found, address, commit, bool(work))
+
+
+def require_no_work(name: str, work: list[Path]) -> None:
+    """To record a merge without that work would drop it."""
+    if work:
+        raise UsageError(
+            f"{name} has somebody's work in {work[0]}, so it is no instructor's handout.\n"
+            "If it is your own repository, use git pull. Give update your instructor's address."
+        )
 
 
 def require_later(source: Source, own: Record | None, own_labs: list[str]) -> None:

@@ -15,7 +15,7 @@ class Update:
     changes: Changes = field(default_factory=dict)
     edited: list[Path] = field(default_factory=list)  # They change, so a copy must be kept.
     begun: list[Path] = field(default_factory=list)  # Work whose starter changes.
-    notebook: Path | None = None  # Where the new one goes, if the student works in the old.
+    beside: dict[Path, Path] = field(default_factory=dict)  # Other work, and its new version.
 
 
 def concerns(name: Path, source: Source, given: Given) -> bool:
@@ -27,6 +27,7 @@ def plan(mine: Tree, source: Source, given: Given) -> Update:
     update, theirs = Update(), source.files
     works = trees.starters_in(mine).keys() | trees.starters_in(theirs).keys()
     _take_starters(update, mine, theirs, given, works)
+    workbooks = source.record.names_given(theirs)
     for name in sorted({*theirs, *filter(given.has_name, mine)} - works):
         there, wanted = mine.get(name), theirs.get(name)
         if is_same(there, wanted) or (wanted is None and trees.is_debrief(name)):
@@ -37,20 +38,24 @@ def plan(mine: Tree, source: Source, given: Given) -> Update:
             update.changes[name] = wanted
         elif wanted is not None and given.has(name, wanted):
             continue  # Only the student has changed it.
-        elif wanted is None and name.parts[0] == "labs" and name.suffix == ".cu":
-            continue  # It may be work on a lab that has not come yet.
-        elif name == NOTEBOOK:
-            update.notebook = name.with_stem(f"{name.stem}-{len(source.record.editions)}")
-            update.changes |= {update.notebook: wanted} if wanted else {}
-        else:
+        elif not _may_hold_work(name, name in workbooks):
             update.changes[name] = wanted
             update.edited.append(name)
+        elif wanted is not None:
+            update.beside[name] = name.with_stem(f"{name.stem}-{trees.fingerprint(wanted)[:7]}")
+            update.changes[update.beside[name]] = wanted
 
     for lab in trees.labs_in(theirs):
         is_begun = any(work.parent.name == lab for work in update.begun)
         now = trees.changed(mine, update.changes)
         update.changes |= trees.earlier_starters(lab, mine if is_begun else now, now)
     return update
+
+
+def _may_hold_work(name: Path, is_the_workbook_s: bool) -> bool:
+    """In a lab's folder, that may be an instructor's form, or a file of a lab that has gone."""
+    is_needed = is_the_workbook_s or name.name == "lab.toml"
+    return name == NOTEBOOK or (name.parts[0] == "labs" and not is_needed)
 
 
 def _take_starters(
