@@ -92,6 +92,26 @@ def test_a_class_is_regraded_with_its_seed_and_its_manual_scores(workbook, with_
         assert fields(read(RELEASE / "results" / name)) <= fields(read(out / name))
 
 
+def test_a_canvas_class_keeps_its_upload_and_its_keys_and_new_work_is_noticed(workbook, tmp_path):
+    top = shutil.copytree(RELEASE / "canvas", tmp_path / "canvas")
+    words = ["--labs", 4, "--out", "results", "--gradebook", "export.csv", "--backend", "cpu"]
+
+    def grade_again():
+        done = workbook("grade", "download", *words, cwd=top)
+        assert done.returncode == 0, done.stderr
+        upload = "results/gradebook.csv"
+        assert (top / upload).read_bytes() == (RELEASE / "canvas" / upload).read_bytes()
+        then, now = grades(RELEASE / "canvas/results"), grades(top / "results")
+        assert [row["feedback"] for row in now.values()] == [r["feedback"] for r in then.values()]
+        return [name for name, row in now.items() if "has handed in again" in row["notes"]]
+
+    assert grade_again() == []
+    # Zoe has a replacement from when she had no submission, and Rick a manual score.
+    shutil.copy(WRONG / "matmul.cu", top / "download/poezoe_LATE_4712_903_matmul.cu")
+    shutil.copy(RELEASE / "class/ada/matmul.cu", top / "download/roerick_LATE_4713_902_matmul.cu")
+    assert grade_again() == ["Poe, Zoe", "Roe, Rick"]
+
+
 @pytest.mark.parametrize(
     ("name", "words"),
     [
