@@ -36,7 +36,7 @@ void try_heights() {
 // The ring goes round in each slice, and some blocks lie wholly outside c.
 void try_clusters() {
   for (const int down : {1, 2, 4}) {
-    for (const int across : {1, 2, 3, 4}) {
+    for (const int across : {1, 2, 3, 4, 5}) {
       for (const int slices : {1, 2, 3, 4, 6, 8}) {
         if (down * across * slices > kMostClusterBlocks) continue;
         const int panels = 1 + (down + across + slices) % 4;
@@ -49,6 +49,7 @@ void try_clusters() {
 void try_many_tiles_a_block() {
   try_fit({700, 3000, 72}, {16, 1, 1, 1, 1, 2});
   try_fit({3000, 696, 136}, {32, 2, 2, 2, 1, 1});
+  try_fit({9000, 280, 136}, {256, 1, 1, 5, 1, 1});
   try_fit({1500, 1504, 64}, {48, 1, 4, 2, 1, 2});
 }
 

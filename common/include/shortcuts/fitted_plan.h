@@ -148,7 +148,7 @@ void for_each_fit(Bf16Matrix a, Bf16Matrix b, Visit visit) {
   };
   for (const int blocks_per_sm : {1, 2}) {
     for (const int down : {1, 2, 4}) {
-      for (const int across : {1, 2, 3, 4}) {
+      for (const int across : {1, 2, 3, 4, 5}) {
         for (const int slices : {1, 2, 3, 4, 6, 8})
           visit_tiles(down, across, slices, blocks_per_sm);
       }
