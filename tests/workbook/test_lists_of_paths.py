@@ -36,6 +36,8 @@ def test_a_verdict_lasts_until_its_own_checks_or_the_flags_change(handout):
             file.write("changed")
         return digest(LAB) != before
 
+    (handout / "tests/grading/labs/a.h").touch()
+    (handout / "tests/grading/labs/04_tiling.cpp").write_text('#include "a.h"\n')
     checks = [f"tests/grading/{it}" for it in ("judge/a.h", "labs/04_tiling.cpp", "labs/a.h")]
     flags = ["meson.build", "meson_options.txt", "common/compile.sh.in"]
     flags += [f"{it}/meson.build" for it in ("common", "common/cpu", "labs", "tests/grading")]

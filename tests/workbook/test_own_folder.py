@@ -97,6 +97,8 @@ def test_a_damaged_memory_is_an_error_and_not_no_folder(tmp_path, monkeypatch, s
     ("name", "text", "words"),
     [
         ("labs/15_mine/lab.toml", "title = ", "15_mine/lab.toml: "),
+        ("labs/15_mine/lab.toml", "format = 1\nadvnced = true", "did you mean advanced"),
+        ("labs/15_mine/lab.toml", "format = 1\n[[stage]]\nafter = 8", "1, after: unknown key"),
         ("labs/15_mine/lab.toml", None, "lab.toml is missing, and lab 15_mine"),
         ("labs/15_mine/main.cu", None, "main.cu is missing, and lab 15_mine"),
         ("labs/15_mine/.starter/mirror.cu", None, "mirror.cu is missing, and lab 15_mine"),
@@ -152,39 +154,55 @@ def test_two_labs_with_one_number_are_both_named_and_leave_the_others(own):
     ("name", "stopped"),
     [
         ("04_tiling.cpp", ""),
-        ("helpers.h", ""),
-        ("4_tiling.cpp", "4"),
-        ("lab04.cpp", "4"),
-        ("04_tiling.cpp.txt", "4"),
-        ("Mine.cu", "15"),
-        ("checks.cpp", "4 15"),
+        *((name, "") for name in ("helpers.h", "04_tiling.cpp~", "notes.md", "51_later.cpp")),
+        ("04_tilling.cpp", "4"),
+        ("51_mine.cpp", "15"),
+        *((name, "4") for name in ("04_tiling", "04_tiling.c", "week3/04_tiling.cpp")),
+        *((name, "4") for name in ("../labs/04_tiling.cpp", "../../hidden/04_tiling.cpp")),
+        *((name, "4 15") for name in ("4_tiling.cpp", "04_tiling.cpp.rtf", "Mine.cu", "week3.cpp")),
     ],
 )
 def test_hidden_checks_that_would_never_run_stop_their_lab(own, name, stopped):
-    written(own, {f"{HIDDEN}/{name}": ""})
+    (own / HIDDEN).mkdir()
+    written(own, {f"{HIDDEN}/{name}": "TEST_CASE"})
     for word in ("4", "15"):
         if word in stopped.split():
-            with pytest.raises(SetupError, match=f"{name} would never run"):
+            with pytest.raises(SetupError, match=f"{Path(name).name} would never run"):
                 labs.require_usable(find_lab(word))
         else:
             labs.require_usable(find_lab(word))
 
 
 def test_a_verdict_lasts_until_that_lab_s_own_or_hidden_files_change(own):
-    def changed_by(name):
+    def changed_by(name, included=""):
         def digests():
             return {it: grader_sources.checks_digest.__wrapped__(find_lab(it)) for it in numbers}
 
         numbers = ("4", "15", "50")
         before = digests()
-        written(own, {name: f"// {name}"})
+        written(own, {name: f'// {name}\n#include "{included}"'})
         return " ".join(number for number, now in digests().items() if now != before[number])
 
-    assert changed_by(f"{HIDDEN}/04_tiling.cpp") == changed_by(f"{HIDDEN}/shared.h") == "4"
+    assert changed_by(f"{HIDDEN}/04_tiling.cpp", "cases/sizes.hpp") == "4"
+    assert changed_by(f"{HIDDEN}/cases/sizes.hpp") == "4"
     assert changed_by("tests/grading/adapters/15_mine.cu") == "15"
     assert changed_by("tests/bench/gpu/workloads/15_mine.cu") == "15"
-    assert changed_by("tests/grading/labs/50_other.cpp") == "50"
-    assert changed_by("tests/grading/labs/shared.h") == "15 50"
+    assert changed_by("tests/grading/labs/50_other.cpp", "shared.h") == "50"
+    assert changed_by("tests/grading/labs/shared.h", "limits.inc") == "50"
+    assert changed_by("labs/50_other/limits.inc") == "50"
+
+
+def test_a_copy_has_the_headers_that_are_included_and_hidden_ones_only_when_asked(own):
+    hidden = {f"{HIDDEN}/15_mine.cpp": '#include "sizes.hpp"', f"{HIDDEN}/sizes.hpp": ""}
+    given = {"labs/15_mine/a.hpp": '#include "b.h"', "labs/15_mine/b.h": '#include "a.hpp"'}
+    written(own, hidden | given | {f"{HIDDEN}/another_lab.h": "", "labs/15_mine/scratch.h": ""})
+    written(own, {"labs/15_mine/.starter/mirror.cu": '#include "a.hpp"'})
+    written(own, {"tests/grading/labs/15_mine.cpp": '#include "../hidden/sizes.hpp"'})
+    lab = find_lab("15")
+    assert lab.given_headers == [own / name for name in given]
+    for asked, wanted in ((False, set()), (True, {*hidden})):
+        names = map(str, copies.contents([lab], False, with_hidden_checks=asked))
+        assert {name for name in names if name.startswith(HIDDEN)} == wanted
 
 
 def test_a_link_from_an_own_page_leads_to_the_workbook_s(own):

@@ -93,20 +93,13 @@ def _of_labs(
             sources += _shipped_from(solution_of(lab))
             sources += [lab.mistakes] if lab.is_own and lab.mistakes.is_file() else ()
         own = {source.relative_to(lab.root): source for source in existing(*sources)}
-        own |= _hidden_checks_of(lab) if with_hidden_checks else {}
+        own |= needs.of_hidden_checks(lab) if with_hidden_checks else {}
         own |= {name: it for name, it in needs.of_lab(lab).items() if not _is_leftover(name)}
         own |= {Path("labs", lab.name, name): lab.starter / name for name in lab.files}
         for name, source in own.items():
             if not filecmp.cmp(found.setdefault(name, source), source, shallow=False):
                 raise UsageError(f"{source} and {found[name]} cannot be in one copy: rename yours")
     return found
-
-
-def _hidden_checks_of(lab: Lab) -> dict[Path, Path]:
-    if not (hidden := lab.hidden_checks):
-        return {}
-    names = [HIDDEN_CHECKS / it.name for it in (hidden, *hidden.parent.glob("[!.]*.h"))]
-    return needs.follow(names, hidden.parents[len(HIDDEN_CHECKS.parts)], lab)
 
 
 def _shipped_from(folder: Path) -> Iterator[Path]:

@@ -4,6 +4,7 @@ import hashlib
 from functools import cache
 
 from workbook.base.paths import ROOT, files_under
+from workbook.model import needs
 from workbook.model.labs import Lab
 
 # All but a lab's own. The last two lines hold the compiler's flags.
@@ -17,17 +18,11 @@ GRADER_SOURCES = (
 
 @cache
 def checks_digest(lab: Lab) -> str:
+    parts = [lab.checks, *lab.adapters, *filter(None, [lab.workload])]
+    names = (it.relative_to(lab.root) for it in parts if it.is_relative_to(lab.root))
+    included = needs.follow(names, lab.root, lab) | needs.of_hidden_checks(lab)
     paths = [ROOT / name for name in GRADER_SOURCES]
-    paths += [lab.checks, lab.folder / "meson.build"]
-    folders = [ROOT / "tests" / "grading" / "labs"]  # Whose headers its checks may include.
-    if lab.is_own:
-        own_parts = [*lab.adapters, *filter(None, [lab.workload])]
-        paths += own_parts
-        folders += [path.parent for path in (lab.checks, *own_parts)]
-    if hidden := lab.hidden_checks:
-        paths.append(hidden)
-        folders.append(hidden.parent)
-    paths += [header for folder in folders for header in sorted(folder.glob("*.h"))]
+    paths += [lab.checks, lab.folder / "meson.build", *included.values()]
     digest = hashlib.sha256(repr([stage.name for stage in lab.stages]).encode())
     for path in files_under(*paths, *lab.given_headers):
         digest.update(path.read_bytes())

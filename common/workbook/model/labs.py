@@ -19,6 +19,12 @@ MOST_POINTS = 10_000
 INSTRUCTORS_NUMBERS = (*range(15, 21), *range(50, 100))  # No release will ever use one.
 NAME = re.compile(r"[0-9]{2}_[a-z][a-z0-9]*(_[a-z0-9]+)*")
 HIDDEN_CHECKS = Path("tests", "grading", "hidden")
+HEADER_SUFFIXES = (".h", ".cuh", ".hpp", ".inc")
+LAB_KEYS = (
+    *("format", "title", "minutes", "stage", "advanced", "after", "speed_target"),
+    *("symptoms_only", "case_pattern"),
+)
+STAGE_KEYS = ("name", "points", "hints", "driver_arguments")
 
 
 @dataclass(frozen=True)
@@ -119,11 +125,15 @@ class Lab:
 
     @property
     def given_headers(self) -> list[Path]:
-        """Those in the lab's folder that its starter or driver names, and so not a user's own."""
+        """Those in the lab's folder that its starter or driver needs, and so not a user's own."""
         sources = [self.folder / "main.cu", *(self.starter / file for file in self.files)]
-        text = b"".join(source.read_bytes() for source in sources)
-        headers = sorted([*self.folder.glob("*.h"), *self.folder.glob("*.cuh")])
-        return [header for header in headers if f'"{header.name}"'.encode() in text]
+        headers = [path for path in self.folder.glob("*") if path.suffix in HEADER_SUFFIXES]
+        for source in sources:  # It grows, since a header may name another.
+            text = source.read_bytes()
+            sources += [
+                it for it in headers if f'"{it.name}"'.encode() in text and it not in sources
+            ]
+        return sorted(header for header in headers if header in sources)
 
     @property
     def points(self) -> float:
@@ -232,6 +242,10 @@ def read_manifest(path: Path, root: Path = ROOT) -> Lab:
         top = read_toml(path)
         if (version := top.whole("format", 1, 1000)) != MANIFEST_FORMAT:
             raise ValueError(f"it has format {version}: update the workbook")
+        if root != ROOT:  # Release 1.0 let a lab inside the workbook have any other key.
+            top.allow(*LAB_KEYS)
+            for table in top.tables("stage"):
+                table.allow(*STAGE_KEYS)
         stages = tuple(_stage(number, table) for number, table in enumerate(top.tables("stage"), 1))
         if not any(stage.points for stage in stages):
             raise top.error("stage", "at least one must have points")
@@ -327,23 +341,37 @@ def _hidden_checks_of(lab: Lab) -> list[Path]:
 
 
 def _stray_hidden_checks() -> list[Path]:
-    """A file with a misspelt name would never run, and nobody would notice."""
+    """A file with a misspelt name, or in another folder, would never run, and nobody would see."""
     roots = own_folder.roots()
     names = {f"{folder.name}.cpp" for root in roots for folder in root.glob("labs/*")}
-    files = (path for root in roots for path in sorted((root / HIDDEN_CHECKS).glob("[!.]*")))
-    kinds = (".cpp", ".cc", ".cxx", ".cu", ".txt")
-    return [path for path in files if path.suffix.lower() in kinds and path.name not in names]
+    found = {it for root in roots for it in (root / HIDDEN_CHECKS).rglob("[!.]*") if _is_checks(it)}
+    used = {root / HIDDEN_CHECKS / name for root in roots for name in names}
+    for own in roots[1:]:
+        found |= {path for path in own.glob("tests/**/*.cpp") if path.name in names}
+        used |= {own / "tests/grading/labs" / f"{it.name}.cpp" for it in own.glob("labs/*")}
+    return sorted(found - used)
+
+
+def _is_checks(path: Path) -> bool:
+    """Whatever an editor has called it. A header, a note or a backup is not."""
+    if not path.is_file() or path.name.endswith(
+        (*HEADER_SUFFIXES, ".md", "~", "#", ".bak", ".orig")
+    ):
+        return False
+    return path.suffix == ".cpp" or b"TEST_CASE" in path.read_bytes()
 
 
 def _may_be_for(lab: Lab, stray: Path) -> bool:
-    """A name that points to no lab may be meant for any."""
-    numbers = [int(number) for number in re.findall(r"[0-9]+", stray.name)[:1]]
-    named = [it for it in all_labs() if it.name[3:] in stray.name.lower()]
-    return lab in named or numbers == [lab.short_number] or not (numbers or named)
+    """A name that is not like a lab's, such as week3.cpp, may be meant for any."""
+    name = stray.stem
+    return not NAME.fullmatch(name) or name[:2] == lab.number or name[3:] == lab.name[3:]
 
 
 def _stray_fault(path: Path) -> str:
-    return f"{short(path)} would never run: name it as its lab's folder, with .cpp"
+    return (
+        f"{short(path)} would never run: hidden checks go straight in {HIDDEN_CHECKS}, "
+        "in a file that is named as the lab's folder, with .cpp"
+    )
 
 
 def _case_pattern(top: TomlTable) -> str:

@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from workbook.base.paths import ROOT
-from workbook.model.labs import Lab
+from workbook.model import own_folder
+from workbook.model.labs import HEADER_SUFFIXES, HIDDEN_CHECKS, Lab
 
 CHECKS, ADAPTERS = "tests/grading/labs/", "tests/grading/adapters/"
 WORKLOADS, HEADERS = "tests/bench/gpu/workloads/", "common/include/"
 # All that lies in these belongs to some lab.
 LABS_FOLDERS = (CHECKS, ADAPTERS, WORKLOADS, "docs/labs/", "docs/figures/")
-HEADER_SUFFIXES = (".h", ".cuh", ".hpp", ".inc")
 SOURCE_SUFFIXES = (*HEADER_SUFFIXES, ".cu", ".cpp")
 INCLUDE = re.compile(r'#\s*include\s*["<]([^">\n]+)')
 LINKED = re.compile(r'\]\(<([^>#\n]+)|\]\(([^\s)#<]+)|\bsrc="([^"\n]+)"')
@@ -27,6 +27,11 @@ def of_lab(lab: Lab) -> dict[Path, Path]:
     first = [path.relative_to(lab.root) for path in (*named, *starters, lab.folder / "main.cu")]
     first += [Path(ADAPTERS, adapter.name) for adapter in lab.adapters]
     return follow(first, lab.root, lab)
+
+
+def of_hidden_checks(lab: Lab) -> dict[Path, Path]:
+    """The same for its hidden checks, which may lie in either root."""
+    return follow([HIDDEN_CHECKS / f"{lab.name}.cpp"], own_folder.roots()[-1], lab)
 
 
 def follow(first: Iterable[Path], root: Path = ROOT, lab: Lab | None = None) -> dict[Path, Path]:
@@ -58,7 +63,8 @@ def beside(name: Path, relative: str) -> Path:
 def _included(name: Path, text: str, root: Path, lab: Lab | None) -> Iterator[Path]:
     """The tools' own headers are in every copy, and are not followed."""
     own = (f"labs/{lab.name}/",) if lab else ()
-    places = (*own, HEADERS, CHECKS, ADAPTERS, WORKLOADS)
+    hidden = (f"{HIDDEN_CHECKS}/",) if name.is_relative_to(HIDDEN_CHECKS) else ()
+    places = (*own, *hidden, HEADERS, CHECKS, ADAPTERS, WORKLOADS)
     for header in INCLUDE.findall(text):
         guesses = (beside(name, header), *(Path(os.path.normpath(it + header)) for it in places))
         found = next((guess for guess in guesses if _source_of(guess, root)), None)
