@@ -12,7 +12,7 @@ from course.classes import LAB, STARTER, solution_with, written
 from workbook.base import extras
 from workbook.course import similar
 from workbook.course.store import Store
-from workbook.model.labs import all_labs, find_lab
+from workbook.model.labs import INSTRUCTORS_NUMBERS, all_labs, find_lab
 
 SOLUTION = solution_with()
 HONEST = {it.stem: it.read_text() for it in Path(__file__).parent.glob("programs/honest/04_*.cu")}
@@ -41,7 +41,8 @@ def test_the_solution_with_one_more_comment_is_flagged_and_no_starter_is(lab, co
     for number, starter in enumerate(lab.starters * 2):
         works[f"idle{number}"] = files_of(lab, starter)
     made = compare(works, lab)
-    assert made.notes == {"copy": ["is 100% like the published solution"]}
+    whose = "the" if lab.short_number in INSTRUCTORS_NUMBERS else "the published"  # In a fork.
+    assert made.notes == {"copy": [f"is 100% like {whose} solution"]}
     assert made.pairs == [
         {"lab": lab.name, "key": "copy", "other": None, "likeness": 100, "strong": True}
     ]
