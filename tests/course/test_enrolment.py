@@ -21,7 +21,7 @@ from course.sites import (
     as_csv,
 )
 from workbook.base.errors import UsageError
-from workbook.course import downloads
+from workbook.course import downloads, similar
 
 TEN, TWO = {"matmul.cu": RIGHT}, {"matmul.cu": WHOLE_TILES_ONLY}
 NUMBERED = [replace(who, login=f"2027{who.number}") for who in PEOPLE]
@@ -227,6 +227,22 @@ def test_moodles_anonymous_marking_matches_by_id_and_shows_no_name(instructor, f
     found = instructor.grade(download, gradebook=f"{header}\n{row},,10\n")
     assert instructor.upload == f"{header}\n{row},10.00,10\n"
     assert len(found) == 1 and (folder == "Jane Doe" or [*found] == [f"{folder} 11"])
+
+
+@pytest.mark.parametrize("member", ["{}", "Participant"])
+def test_older_moodles_give_each_member_a_copy_which_is_compared_once(
+    instructor, monkeypatch, member
+):
+    compared = []
+    monkeypatch.setattr(
+        similar, "report", lambda *given: compared.extend(given[2]) or similar.Report()
+    )
+    rows = ((1, "Ann Lee"), (2, "Bo Wu"))
+    sheet = "Identifier,Full name,Group,Grade,Maximum grade\n"
+    sheet += "".join(f"Participant {n},{name},Team A,{{0}},10\n" for n, name in rows)
+    folders = (f"Team A-{member.format(name)}_{n}_assignsubmission_file_" for n, name in rows)
+    instructor.grade({f"{it}/matmul.cu": RIGHT for it in folders}, gradebook=sheet.format(""))
+    assert instructor.upload == sheet.format("10.00") and len(compared) == 1
 
 
 def test_marks_given_anonymously_on_canvas_carry_over_to_the_named_download(instructor):

@@ -92,6 +92,16 @@ def test_work_that_is_newer_than_the_worksheet_waits_for_a_fresh_one(instructor)
     assert cells(instructor, MOODLE) == ["2.00", "9.00", "", "7.00"]
 
 
+def test_a_worksheet_that_is_newer_than_the_download_is_flagged_until_that_comes(instructor):
+    early, later = [HandIn(ZOE, TWO)], [HAND_INS[1]]
+    instructor.grade(MOODLE.download(early), gradebook=MOODLE.gradebook(10, early), course=COURSE)
+    for _ in range(2):
+        instructor.grade(gradebook=MOODLE.gradebook(10, later))
+        assert "is the download old?" in instructor.notes[ZOE.name]
+    assert instructor.grade(MOODLE.download(later))[ZOE.name] == ("graded", "9")
+    assert not instructor.notes
+
+
 def test_a_due_date_after_the_sites_own_is_flagged(instructor):
     download, sheet = MOODLE.download(HAND_INS[3:]), MOODLE.gradebook(10, HAND_INS[3:])
     instructor.grade(download, gradebook=sheet, course=COURSE.replace("02-05", "05-02"))
@@ -105,6 +115,10 @@ def test_a_late_attempt_counts_only_if_it_has_something_that_carries_points(inst
     instructor.grade(course=f"labs.4.questions = [10, 0, 0, 0, 0]\n{COURSE}")
     instructor.marks({JANE.name: {"Q1 (of 10)": 10}})
     assert instructor.grade() == {JANE.name: ("graded", "18")}
+
+    both = HandIn(JANE, TEN | late.files)
+    plea = HandIn(JANE, {"note.txt": "Please regrade"}, late.time)
+    assert instructor.grade(BLACKBOARD.download([both, plea])) == {JANE.name: ("graded", "20")}
 
 
 def test_canvas_does_not_say_how_late_so_the_grade_waits(instructor):

@@ -53,7 +53,9 @@ def test_a_students_rows_add_up(tmp_path):
     )
 
 
-@pytest.mark.parametrize("total", ["Total,,,17,", "SUM:,,,17,", ",Total,,17,", ",,,17,"])
+@pytest.mark.parametrize(
+    "total", ["Total,,,17,", "SUM:,,,17,", "Total (2 students),,,17,", ",Total,,17,", ",,,17,"]
+)
 def test_extra_columns_and_a_total_are_passed_over(tmp_path, total):
     scores = read(tmp_path, f"student,marker,minutes,score,note\n11,TA,5,8,\nzm,TA,3,9,\n{total}\n")
     assert scores.own == {(JANE, LAB): Manual(8), (ZOE, LAB): Manual(9)}
@@ -87,6 +89,7 @@ def test_an_extension_is_a_date_or_a_number_of_days(tmp_path, cell):
         ("student,lab,score\n11,5,8", "line 2: lab 05 is not among"),
         ("student,lab,score\n11,4,8\n11,4,9", "line 3: Jane Doe already has another score"),
         ("student,id,score\nzm,11,8", "line 2: it names both =z and Jane Doe"),
+        ("student,Extension (days)\n11,1", "line 1: is .* meant as extension"),
         ("student,ajust\n11,1", "line 1: is 'ajust' meant as adjust"),
         ("student,extension\n11,2/8/2027", "line 2: '2/8/2027' may be 8 February or 2 August"),
         ("student,extension\n11,2026-02-08", "line 2: the extension is before the due date"),

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 import pytest
 
 from course.classes import LAB, RIGHT, WHOLE_TILES_ONLY, grades, written
-from course.sites import CANVAS
+from course.sites import BLACKBOARD, CANVAS, JANE, ZOE, HandIn
 from workbook.base.errors import UsageError
 from workbook.course import attachments
+from workbook.model import copies
 
 COURSE = "labs.4.questions = [2, 3, 0, 0, 0]"
 Q1, Q2 = "Q1 (of 2)", "Q2 (of 3)"
@@ -38,16 +39,19 @@ def test_marks_flow_into_totals_gradebook_and_feedback(instructor):
     first, second, _ = sections(instructor)
     assert "each barrier in turn" in first and "The model answer" in first
     assert "&lt;script&gt;race" in first and "Stale tiles" in first and "Eight" not in first
-    assert re.findall(r">(\w+)</a>", second.split("Wrote none")[1]) == ["mli", "z_m"]
+    lists = [re.findall(r">(\w+)</a>", part) for part in second.split("Wrote none")[1:]]
+    assert lists == [["z_m"], ["mli"]]
 
     instructor.marks({"jdoe": {Q1: 2, Q2: "2,5", "Q2 comment": "<Units?>"}, "z_m": {Q1: 1}})
+    assert instructor.grade()["z_m"] == ("unmarked", "")
+    instructor.marks({"z_m": {Q2: 0}})
     instructor.grade()
     assert [*CANVAS.grades_in(instructor.upload).values()] == ["14.50", "3.00", "", "10.00"]
     jane = grades(instructor.out)["jdoe"]
     assert (jane["max_score"], jane["code"], jane["written"]) == ("15", "10", "4.5")
     page = instructor.page_of("jdoe")
     assert "2.5 / 3" in page and "&lt;Units?&gt;" in page and "14.5 / 15" in page
-    assert "No answer was found" in instructor.page_of("z_m")
+    assert "No answer was found" in instructor.page_of("mli")
 
 
 def test_private_questions_take_the_pages_place_and_their_answers_stay_private(instructor):
@@ -66,12 +70,10 @@ def test_private_questions_take_the_pages_place_and_their_answers_stay_private(i
     "files",
     [
         {"answers.md": "Both barriers matter."},
-        {"answers.md": "1. Races.\n2) Eight."},
-        {"answers.md": "1. and 2. Races, and eight."},
         {"answers.md": "1. Races.".encode("utf-16")},
         {"answers.md": "1. Races.", "photo.JPG": "JFIF"},
-        {"answers.md": "1. Races.\n1. Eight."},
-        {"answers.md": "1. Races. 2. Eight."},
+        {"answers.md": "1.race\n2.8/T bytes"},
+        {"lab4_answers": "2. Eight."},
         *({name: "2. Eight."} for name in ("README.md", "answers", "a.ipynb", "a.tiff", "a.docx")),
         {"more.7z": "7z"},
     ],
@@ -85,28 +87,34 @@ def test_an_answer_that_may_be_elsewhere_is_no_zero(instructor, files):
 
 
 def test_a_copy_of_the_whole_workbook_is_not_taken_for_answers(instructor):
-    given = ("README.md", "meson_options.txt", "docs/index.md", "docs/figures/a.png")
-    given += (
-        "workbook",
-        "LICENSE",
-        "labs/04_tiling/lab.toml",
-        "common/version.txt",
-        "show-04.html",
-    )
-    download = {f"ann/{name}": "1. x" for name in (*given, "labs/05_matrix_stride/notes.pdf")}
-    download |= {"ann/labs/04_tiling/matmul.cu": RIGHT}
+    handout = {str(name): b"1. x" for name in copies.contents([LAB], with_solutions=False)}
+    own = {"labs/04_tiling/matmul.cu": RIGHT, "labs/05_matrix_stride/a.pdf": "", "show-04.html": ""}
+    download = {f"ann/{name}": data for name, data in (handout | own).items()}
     assert instructor.grade(download, course=COURSE) == {"ann": ("graded", "10")}
+    assert instructor.grade(download | {"ann/docs/report.pdf": "%PDF"}) == {"ann": ("unmarked", "")}
+
+
+def test_what_is_typed_into_blackboards_form_waits_for_a_mark(instructor):
+    stock = "There is no student submission text data for this assignment."
+    download = BLACKBOARD.download([HandIn(who, {"matmul.cu": RIGHT}) for who in (JANE, ZOE)])
+    for name, typed in zip(
+        [n for n in download if n.endswith(".txt")], ("<p>1. Races", stock), strict=True
+    ):
+        download[name] += f"\nSubmission Field:\n{typed}\n\nComments:\nNone"
+    found = instructor.grade(download, course=COURSE)
+    assert found == {JANE.name: ("unmarked", ""), ZOE.name: ("graded", "10")}
 
 
 def test_the_sheet_keeps_what_was_typed_as_students_and_questions_come(instructor):
     instructor.grade(CLASS, course=COURSE)
     typed = (
-        f"Lab 4\r\nStudent;Key;{Q1};marker;Q2\r\nz_m;z_m;0,5;Al;\r\njdoe;;2;Bo;3\r\nTotal;;2,5\r\n"
+        f"Lab 4\r\nStudent;Key;{Q1};marker;Q2\r\nz_m;z_m;0,5;Al;0\r\njdoe;;2;Bo;3\r\nTotal;;2,5\r\n"
     )
     instructor.types("written-04.csv", typed)
     download = CLASS | {"=cy/matmul.cu": RIGHT, "=cy/answers.md": "3. A hang."}
     found = instructor.grade(download, course="labs.4.questions = [2, 3, 1, 0, 0]")
-    assert (found["z_m"], found["jdoe"]) == (("graded", "2.5"), ("graded", "15"))
+    assert (found["z_m"], found["jdoe"]) == (("unmarked", ""), ("unmarked", ""))
+    assert grades(instructor.out)["jdoe"]["code"] == "10" and "2 / 2" in instructor.page_of("jdoe")
     _, header, zoe, _, _, cy, mary = (instructor.out / "written-04.csv").read_text().splitlines()
     assert header.startswith(f"Student;Key;{Q1};marker;{Q2};") and "Q3 (of 1)" in header
     assert zoe.startswith("z_m;z_m;0,5;Al;") and cy.startswith("'=cy;") and mary.startswith("mli")
@@ -146,7 +154,7 @@ def test_a_mistake_in_the_sheet_names_its_cause_and_loses_nothing(instructor, sh
 
 def test_new_answers_after_marking_need_a_look_but_new_code_does_not(instructor):
     instructor.grade(CLASS, course=COURSE)
-    instructor.marks({"z_m": {Q1: 1}})
+    instructor.marks({"z_m": {Q1: 1, Q2: 0}})
     assert instructor.grade(CLASS | {"z_m/matmul.cu": RIGHT})["z_m"] == ("graded", "11")
     assert not instructor.notes
     instructor.grade(CLASS | {"z_m/answers.md": "1. Better.\n2. New."})
@@ -155,10 +163,13 @@ def test_new_answers_after_marking_need_a_look_but_new_code_does_not(instructor)
     assert instructor.notes == {"z_m": "has handed in again since you marked question 1"}
 
 
-def test_a_resubmission_of_the_code_alone_keeps_the_answers(instructor):
+@pytest.mark.parametrize("stray", ["main.cu", "output.txt", "screen.png"])
+def test_a_resubmission_with_no_answers_keeps_the_earlier_ones(instructor, stray):
     instructor.grade(CLASS, course=COURSE)
     for _ in range(2):
-        assert instructor.grade({"z_m/matmul.cu": RIGHT}) == {"z_m": ("unmarked", "")}
+        assert instructor.grade({"z_m/matmul.cu": RIGHT, f"z_m/{stray}": "x"}) == {
+            "z_m": ("unmarked", "")
+        }
         assert "Stale tiles" in sections(instructor)[0] and "earlier run" in instructor.notes["z_m"]
 
 
@@ -171,7 +182,7 @@ def test_each_version_of_an_answer_is_shown(instructor):
 
 def test_mending_the_code_keeps_the_written_marks(instructor):
     instructor.grade(CLASS, course=COURSE)
-    instructor.marks({"z_m": {Q1: 1}, "jdoe": {Q1: 2, Q2: 3}})
+    instructor.marks({"z_m": {Q1: 1, Q2: 0}, "jdoe": {Q1: 2, Q2: 3}})
     instructor.types("replacements/z_m/matmul.cu", RIGHT)
     instructor.types("manual.csv", "student,code\njdoe,7\n")
     found = instructor.grade()

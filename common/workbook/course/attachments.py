@@ -13,9 +13,10 @@ MOST = 30
 # Code, what tools make, and the workbook's own. Any other file may hold answers.
 NO_WRITING = re.compile(
     r".*\.(cuh?|[ch](pp|c|xx)?|o|a|so|out|exe|ptx|cubin|py|sh|toml|json|ya?ml|build|cmake|.*-rep)"
-    r"|(meson_options|compile_flags|cmakelists)\.txt|show-.*|(?!answer|report|readme)[^.]*",
+    r"|(meson_options|compile_flags|cmakelists)\.txt|show-.*|[^.]*",
     re.IGNORECASE,
 )
+NAMED_AS_WRITING = re.compile(r"answers|^(report|readme)$", re.IGNORECASE)
 
 
 def is_one(name: str) -> bool:
@@ -24,7 +25,7 @@ def is_one(name: str) -> bool:
 
 def may_hold_answers(name: str) -> bool:
     """The marking page can only name such a file."""
-    return NO_WRITING.fullmatch(name) is None
+    return bool(NAMED_AS_WRITING.search(name)) or not NO_WRITING.fullmatch(name)
 
 
 def is_picture(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Notices when a student hands in again after the instructor has judged their work by hand."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from workbook.course.store import Store
 from workbook.course.students import Student
@@ -11,6 +11,7 @@ FILE = "decisions.json"
 
 # A digest of each part of a submission. One that is absent is not known.
 Parts = dict[str, str]
+Older = Literal["row", "download"]
 
 
 class _Decision(TypedDict):
@@ -70,6 +71,16 @@ class Decisions:
             about = now if foreseen else now | self._stored["last_seen"].get(work, {})
         self._stored["decisions"][slot] = {"digest": digest(decision), "about": about}
         return [part for part in now if about.get(part, now[part]) != now[part]]
+
+    def older_of(self, student: Student, lab: Lab, stamp: str) -> Older | None:
+        """A row's time and the work change together, unless one of the two files is out of date."""
+        slot, now = f"{student.key}/{lab.name}/time", self._seen[f"{student.author.key}/{lab.name}"]
+        earlier = self._stored["decisions"].get(slot)
+        is_new_stamp = earlier and earlier["digest"] != digest(stamp)
+        is_looked_at = {student, student.author} & self._looked_at
+        if earlier and is_new_stamp and earlier["about"] == now and not is_looked_at:
+            return "download"
+        return "row" if self.changed_since(student, lab, "time", stamp, foreseen=True) else None
 
     def save(self) -> None:
         self._stored["last_seen"] |= self._seen

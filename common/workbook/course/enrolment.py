@@ -49,10 +49,11 @@ def enrol(
 
 
 def _seat(student: Student, seat: Seat, book: Gradebook | None, groups: list[Student]) -> None:
-    student.seat = seat
+    student.seat, student.shares_with = seat, seat.team
     student.late |= bool(seat.late)
     if book and book.site == student.site == moodle.NAME:
         student.is_anonymous = moodle.is_anonymous(student.name, book, seat)
+        student.shares_with = moodle.group_before(student.name, seat) or seat.team
     # A name that has lost letters to its encoding is no better than the download's.
     if (student.site or seat.handles) and "\N{REPLACEMENT CHARACTER}" not in seat.name:
         student.full_name = seat.name or student.full_name

@@ -8,7 +8,7 @@ from workbook.course.batch import Plan
 from workbook.course.statuses import MISSING
 from workbook.course.store import Store
 from workbook.course.students import Attempt, Directory, Student
-from workbook.course.work import NOT_UTF8, NOTHING, Work, digest
+from workbook.course.work import ANSWERS, NOT_UTF8, NOTHING, Work, digest
 from workbook.model.labs import Lab
 
 
@@ -18,7 +18,7 @@ class Intake:
     time: datetime | None = None
     handed_in: decisions.Parts = field(default_factory=dict)  # Whatever replaces it.
     is_empty: bool = False
-    has_writing: bool = False
+    wrote_nothing: bool = False  # For certain.
     replacement: str = ""  # Its digest.
     fingerprint: str = ""
     review: list[str] = field(default_factory=list)
@@ -34,9 +34,8 @@ def take(plan: Plan, authors: list[Student]) -> Intakes:
         found = _latest(plan, author.attempts)
         if (folder := results.replacement(author.key)).is_dir():
             entries = archives.list_folder(folder, ("replacements",))
-            for lab, work in unpacking.select(
-                entries, plan.course.labs, plan.course.limits
-            ).items():
+            replacements = unpacking.select(entries, plan.course.labs, plan.course.limits)
+            for lab, work in replacements.items():
                 _replace(found[lab], work)
         for assignment in plan.course.assignments:
             lab = assignment.lab
@@ -47,7 +46,7 @@ def take(plan: Plan, authors: list[Student]) -> Intakes:
             results.keep_work(author.key, lab, work)
             intake.review += [NOT_UTF8] if work.has_lost_letters else []
             intake.fingerprint = plan.fingerprint(assignment, work.files)
-            intake.has_writing = work.has_writing
+            intake.wrote_nothing = work.is_opened and not work.has_writing
             intake.is_empty = work.status == MISSING and not work.has_writing
             names = dict.fromkeys(work.attachments, b"")
             intake.work = replace(work, files={}, answers="", attachments=names)
@@ -93,7 +92,7 @@ def _latest(plan: Plan, attempts: list[Attempt]) -> dict[Lab, Intake]:
         lab: Intake(work, attempts[-1].time if attempts else None) for lab, work in works.items()
     }
     for attempt in reversed(attempts[:-1]):
-        if all(it.work.status != MISSING and it.work.has_writing for it in found.values()):
+        if all(it.work.status != MISSING and it.work.answers for it in found.values()):
             break
         earlier = unpacking.select(attempt.entries(), labs, limits)
         for one in plan.course.assignments:
@@ -104,45 +103,49 @@ def _latest(plan: Plan, attempts: list[Attempt]) -> dict[Lab, Intake]:
 
 
 def _complete(intake: Intake, earlier: Work, time: datetime | None, is_marked: bool) -> None:
-    work, when = intake.work, f"the attempt of {dates.shown(time)}" if time else "an earlier one"
-    takes_code = work.status == MISSING and earlier.status != MISSING
-    takes_writing = not work.has_writing and earlier.has_writing
-    if (
-        work.status == MISSING
-        and not (work.has_writing and is_marked)
-        and (takes_code or takes_writing)
-    ):
+    later, when = intake.work, f"the attempt of {dates.shown(time)}" if time else "an earlier one"
+    if later.status == MISSING and not (is_marked and later.has_answers):
         intake.time = time  # The later one has nothing that counts.
-    if takes_code:
-        intake.work = _with_writing(earlier, work)
+    if later.status == MISSING and earlier.status != MISSING:
+        intake.work = _with_writing(earlier, later)
         timed = "" if intake.time == time else ", but as of the later one"
         intake.review.append(f"the latest attempt has no code, so {when} is graded{timed}")
-    if takes_writing:
-        intake.work = _with_writing(intake.work, earlier)
-        intake.review.append(f"the latest attempt has no written answers, so {when} gives them")
+    if _add_writing(intake, earlier) and is_marked:
+        intake.review.append(f"the latest attempt has no {ANSWERS}, so answers of {when} count")
 
 
 def _keep_earlier_writing(intake: Intake, results: Store, author: Student, lab: Lab) -> None:
     """Most sites give only the last attempt, which may be just a mended file of code."""
-    if intake.work.has_writing or intake.work.reason == NOTHING:
+    if intake.work.answers.strip() or intake.work.reason == NOTHING:
         return
-    earlier = Work(answers=results.answers(author.key, lab))
-    earlier.attachments = {
-        path.name: path.read_bytes() for path in results.attached(author.key, lab)
-    }
-    if earlier.has_writing:
-        intake.work = _with_writing(intake.work, earlier)
-        intake.review.append("there are no written answers now, so those of an earlier run count")
+    attached = {path.name: path.read_bytes() for path in results.attached(author.key, lab)}
+    if _add_writing(intake, Work(answers=results.answers(author.key, lab), attachments=attached)):
+        intake.review.append(f"there is no {ANSWERS} now, so answers of an earlier run count")
 
 
 def _replace(intake: Intake, replacement: Work) -> None:
     """It stands for all of the code. The student's written answers stay, unless it has some."""
     own = intake.work
     intake.replacement = digest(decisions.parts_of(replacement))
-    intake.work = replacement if replacement.has_writing else _with_writing(replacement, own)
-    intake.review = []
+    intake.work, intake.review = replace(replacement, is_opened=own.is_opened), []
+    _add_writing(intake, own)
     if replacement.status == MISSING and own.status != MISSING:
         intake.review.append("the replacement lacks this lab, so the code handed in is not graded")
+
+
+def _add_writing(intake: Intake, earlier: Work) -> bool:
+    """To work with no answers.md, in which a stray picture must hide none. True if any came."""
+    work = intake.work
+    if work.answers.strip():
+        return False
+    intake.work = replace(
+        work,
+        answers=earlier.answers,
+        answers_problem=work.answers_problem or earlier.answers_problem,
+        attachments=work.attachments or earlier.attachments,
+        unread=work.unread or earlier.unread,
+    )
+    return intake.work != work
 
 
 def _with_writing(code: Work, writing: Work) -> Work:

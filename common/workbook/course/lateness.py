@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from workbook.course import dates
+from workbook.course.decisions import Older
 from workbook.course.manual import Manual
 from workbook.course.settings import Assignment, Course
 from workbook.course.students import Student
@@ -30,7 +31,7 @@ def of(
     assignment: Assignment,
     course: Course,
     manual: Manual,
-    is_row_stale: bool,
+    older: Older | None,
 ) -> Lateness:
     """`time` is that of the attempt, if the download has one."""
     cost = course.late.cost_of_a_day(assignment.max_score)
@@ -41,7 +42,7 @@ def of(
         doubt = "the site calls it late, and the course has no due date"
         return replace(unknown, doubt=doubt) if student.late else on_time
     try:
-        time = time or _from_the_row(student, course, is_row_stale)
+        time = time or _from_the_row(student, course, older == "row")
         due = _due(student, assignment.due, course, manual)
     except ValueError as error:
         return replace(unknown, doubt=str(error))
@@ -53,9 +54,11 @@ def of(
     days = math.ceil((time - due) / timedelta(days=1)) if is_late else 0
     found = Lateness(is_late, days, cost, dates.shown(time), dates.shown(due))
     said = student.seat.late if student.seat else None
-    if is_late and said is False:
+    if older == "download":
+        doubt = f"its time has moved to {found.handed_in}, but not the work: is the download old?"
+    elif is_late and said is False:
         doubt = f"{found.handed_in} is after {found.due}, but the site does not call it late"
-    elif said and time <= assignment.due:
+    elif said and time < assignment.due:
         doubt = f"{found.handed_in} is before {found.due}, but the site calls it late"
     else:
         return found
@@ -78,8 +81,13 @@ def _from_the_row(student: Student, course: Course, is_stale: bool) -> datetime 
         raise ValueError("the time of its attempt is unknown")
     if (text := time_in_the_row(student)) is None or not student.author.attempts:
         return None
-    if is_stale or not text:
-        raise ValueError("the worksheet or roster is older than this work, so take a fresh one")
+    if not text:
+        raise ValueError("the worksheet or roster has no time for this work: take a fresh one")
+    if is_stale:
+        raise ValueError(
+            "the work is newer than its time in the worksheet or roster: "
+            "take a fresh one, or say with --again that the time stands"
+        )
     return dates.parse(text, course.zone)
 
 

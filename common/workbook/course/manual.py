@@ -108,7 +108,8 @@ def _passed_over(table: Table) -> list[str]:
     absent = [name for name in known if table.column(name) is None]
     others = [name for name in table.header if name and tables.plain(name) not in (*known, *WHO)]
     for name in others:
-        if close := difflib.get_close_matches(tables.plain(name), absent, n=1, cutoff=0.75):
+        heading = tables.plain(name).split("(")[0].strip()
+        if close := difflib.get_close_matches(heading, absent, n=1, cutoff=0.75):
             raise table.error(table.header_index, f"is {name!r} meant as {close[0]}? Rename it")
     filled = [
         name

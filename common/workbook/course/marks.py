@@ -56,7 +56,7 @@ class QuestionMark:
     question: Question
     points: float | None  # None until it is marked.
     comment: str = ""
-    is_blank: bool = False  # It has no answer, and so needs no mark.
+    is_blank: bool = False  # The student wrote nothing at all, so it needs no mark.
 
 
 @dataclass

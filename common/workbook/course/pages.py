@@ -15,7 +15,6 @@ from workbook.course.settings import Assignment
 from workbook.course.store import Store
 from workbook.course.students import Student
 from workbook.course.work import NOT_UTF8, Work
-from workbook.course.writings import Writing
 
 OPENING, CLOSING = "[workbook]", "[/workbook]"  # Not tags, which Moodle drops from a worksheet.
 LONGEST_ANSWER = 20_000  # On the marking page. The whole of it is in the student's feedback.
@@ -75,8 +74,12 @@ class Script:
     author: Student
     work: Work
     text: str
-    writing: Writing
+    answers: dict[str, str]  # By the question's label.
     folder: Path  # Of the attachments, from the page.
+
+    @property
+    def is_blank(self) -> bool:
+        return self.work.is_opened and not self.text.strip() and not self.work.has_writing
 
 
 def write_marking(
@@ -89,10 +92,10 @@ def write_marking(
     for author, work in works.items():
         text = results.answers(author.key, lab)
         shown = text[:LONGEST_ANSWER] + ("\n[...]" if len(text) > LONGEST_ANSWER else "")
-        split = writings.split(text, work, asked)
-        cut = {label: answer[:LONGEST_ANSWER] for label, answer in split.answers.items()}
+        split = writings.by_question(text, asked)
+        cut = {label: answer[:LONGEST_ANSWER] for label, answer in split.items()}
         folder = results.attachments(author.key, lab).relative_to(results.folder)
-        scripts.append(Script(author, work, shown, Writing(cut, split.blank), folder))
+        scripts.append(Script(author, work, shown, cut, folder))
     if not assignment.marked_questions and not any(s.text or s.work.has_writing for s in scripts):
         path.unlink(missing_ok=True)
         return None

@@ -114,9 +114,13 @@ def _look_for_copies(
     paths: list[Path] = []
     pairs: list[Json] = []
     for place, lab in enumerate(books.course.labs):
-        authors = {mark.student.author for mark in marks}
-        with_code = (a for a in authors if books.intakes[a, lab].work.status == GRADED)
-        found = similar.report(books.results, lab, {a.key: a.label for a in with_code})
+        # A group's members may each have handed in its work, which is no copying.
+        distinct = {
+            (author.shares_with or author, taken.fingerprint): author
+            for (author, of_lab), taken in books.intakes.items()
+            if of_lab == lab and taken.work.status == GRADED
+        }
+        found = similar.report(books.results, lab, {a.key: a.label for a in distinct.values()})
         for mark in marks:
             mark.labs[place].likeness = found.notes.get(mark.student.author.key, [])
         remarks.notices += found.notices

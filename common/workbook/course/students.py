@@ -67,6 +67,7 @@ class Student:
     attempts: list[Attempt] = field(default_factory=list)  # The latest is last.
     seat: Seat | None = None
     group: "Student | None" = None  # The group, or the teammate, whose work counts for them.
+    shares_with: str = ""  # The group of one who has a copy of its work as their own.
     review: list[str] = field(default_factory=list)
     kept_key: str = ""  # From an earlier run.
     former_names: tuple[str, ...] = ()  # In earlier runs or attempts.

@@ -66,7 +66,8 @@ class Table:
 
     def is_a_summary(self, index: int) -> bool:
         """By its first word, as in a row of totals."""
-        return next(filter(None, map(plain, self.rows[index])), "").rstrip(":") in SUMMARIES
+        first = next(filter(None, map(plain, self.rows[index])), "")
+        return re.split("[:(]", first)[0].strip() in SUMMARIES
 
     def put(self, index: int, place: int, text: str) -> None:
         row = self.rows[index]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbook.course import lateness, writings
+from workbook.course import lateness
 from workbook.course.decisions import Decisions
 from workbook.course.intake import Intake, Intakes
 from workbook.course.manual import Manual, ManualScores
@@ -54,11 +54,9 @@ class Books:
         mark.manual, mark.written = manual, self._written(author, assignment, intake)
         if not intake.is_empty:
             stamp = lateness.time_in_the_row(student)
-            is_stale = bool(
-                stamp and self.decisions.changed_since(student, lab, "time", stamp, foreseen=True)
-            )
+            older = self.decisions.older_of(student, lab, stamp) if stamp else None
             mark.lateness = lateness.of(
-                student, intake.time, assignment, self.course, manual or Manual(), is_stale
+                student, intake.time, assignment, self.course, manual or Manual(), older
             )
         settle(mark)
         if not is_there and not intake.replacement and not (manual and manual.replaces_the_code):
@@ -70,14 +68,10 @@ class Books:
     def _written(
         self, author: Student, assignment: Assignment, intake: Intake
     ) -> list[QuestionMark]:
-        if not (questions := assignment.marked_questions):
-            return []
-        text = self.results.answers(author.key, assignment.lab)
-        blank = writings.split(text, intake.work, assignment.questions).blank
         sheet, marks = self.sheets[assignment.lab].given.get(author, {}), []
-        for question in questions:
+        for question in assignment.marked_questions:
             given = sheet.get(question.label, Given())
-            is_blank = given.points is None and question.label in blank
+            is_blank = given.points is None and intake.wrote_nothing
             marks.append(
                 QuestionMark(question, 0 if is_blank else given.points, given.comment, is_blank)
             )

@@ -33,8 +33,13 @@ class Work:
         return "\N{REPLACEMENT CHARACTER}" in self.answers
 
     @property
+    def has_answers(self) -> bool:
+        """Such as the marking page can show."""
+        return bool(self.answers.strip() or self.attachments)
+
+    @property
     def has_writing(self) -> bool:
-        return bool(self.answers.strip() or self.answers_problem or self.attachments or self.unread)
+        return self.has_answers or bool(self.answers_problem or self.unread)
 
 
 def unopened(reason: str, trace: str = "") -> Work:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
+from workbook.base.paths import ROOT, files_under
 from workbook.course import archives, attachments
 from workbook.course.archives import Entry
 from workbook.course.candidates import Candidate, some_paths, under_another_number
@@ -12,7 +14,12 @@ from workbook.model.labs import Lab
 
 MOST_NAMED = 5
 IN_THE_WORKBOOK = re.compile(r"(.*/|)labs/\d\d_")
-THE_WORKBOOKS = re.compile(r"README\.md|(common|docs|tests|solutions)/.*")
+THE_WORKBOOKS = re.compile(r"README\.md|(common|tests|solutions|docs/labs|docs/figures)/.*")
+
+
+@cache
+def _manual() -> set[str]:
+    return {str(path.relative_to(ROOT)) for path in files_under(ROOT / "docs")}
 
 
 class WrittenFiles:
@@ -43,19 +50,19 @@ class WrittenFiles:
         headed = (f"=== {path} ===\n{text}" for text, path in texts.items())
         work.answers = "\n\n".join(headed if len(texts) > 1 else texts)
 
-        for found in self._of(lab, self._attached):
+        for found in self._of(lab, self._own(self._attached)):
             if found.data not in work.attachments.values():
                 name = attachments.safe_name(found.entry.parts[-1], work.attachments)
                 work.attachments[name] = found.data
         problems = [found.problem for found in answers if found.problem]
-        if left := self._of(lab, self._left_behind):
+        if left := self._of(lab, self._own(self._left_behind)):
             problems.append(
                 f"{some_paths([found.entry for found in left])} cannot be shown: attachments must "
                 f"be whole, and at most {attachments.LARGEST_MB} MB each, {attachments.MOST_MB} MB "
                 f"in all and {attachments.MOST} in number"
             )
         work.answers_problem = next(iter(problems), "")
-        own = [found for found in self._documents if not self._is_the_workbooks(found.entry.path)]
+        own = self._own(self._documents)
         work.unread = [found.entry.path[:200] for found in self._of(lab, own)][:MOST_NAMED]
 
     def _attach(self, other: Candidate) -> None:
@@ -72,6 +79,9 @@ class WrittenFiles:
         own = [found for found in files if found.lab in (lab, None)]
         return own or under_another_number(files, self._labs)
 
+    def _own(self, files: list[Candidate]) -> list[Candidate]:
+        return [found for found in files if not self._is_the_workbooks(found.entry.path)]
+
     def _is_the_workbooks(self, path: str) -> bool:
         inside = (path.removeprefix(top) for top in self._workbooks if path.startswith(top))
-        return any(map(THE_WORKBOOKS.fullmatch, inside))
+        return any(THE_WORKBOOKS.fullmatch(name) or name in _manual() for name in inside)

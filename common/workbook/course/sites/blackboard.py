@@ -16,6 +16,8 @@ NAME = "Blackboard"
 # The title and the user name, the attempt's time, and the file unless it is the receipt.
 ATTEMPT = re.compile(r"(.+?)_attempt_(\d{4}-\d\d-\d\d)-(\d\d-\d\d-\d\d)(?:\.txt|_(.+))")
 NAME_IN_RECEIPT = re.compile(r"[^:\n]*: *(.*?) *\(([^()\n]+)\)\s*$", re.MULTILINE)
+SUBMISSION_FIELD = re.compile(r"^Submission Field:\s*(\S.*)", re.MULTILINE)
+RECEIPTS_START = 2000
 COLUMN = re.compile(r"(.*?) *\[[^:\]]*: *([\d.,]+) +([^\]]*)\] *(?:\| *(\d+))?")
 NOT_POINTS = ("percentage", "letter", "text", "complete/incomplete")
 
@@ -25,6 +27,7 @@ class Download:
 
     def __init__(self, tops: Iterable[Entry], user_names: Collection[str]) -> None:
         self._receipts: dict[str, tuple[str, str]] = {}  # By stem, the user name and the full one.
+        self._with_text: set[str] = set()  # Receipts in which the student has typed.
         stems = set()
         for top in tops:
             if found := ATTEMPT.fullmatch(top.path):
@@ -41,7 +44,8 @@ class Download:
             return None
         user, full_name = self._receipts.get(found[1]) or (self._user_in(found[1]), "")
         owner = Student(user, user, NAME, full_name=full_name)
-        return Upload(owner, found[4], f"{found[2]} {found[3].replace('-', ':')}")
+        file = found[4] or ("submission field.txt" if name in self._with_text else None)
+        return Upload(owner, file, f"{found[2]} {found[3].replace('-', ':')}")
 
     def _user_in(self, stem: str) -> str:
         """If two of the gradebook's fit alike, it gives a name that is neither's."""
@@ -55,9 +59,12 @@ class Download:
 
     def _read_receipt(self, stem: str, receipt: Entry) -> None:
         try:
-            text = receipt.read(1000).decode("utf-8-sig", errors="replace")
+            text = receipt.read(RECEIPTS_START).decode("utf-8-sig", errors="replace")
         except archives.DAMAGE:
             return
+        typed = SUBMISSION_FIELD.search(text)
+        if typed and not typed[1].startswith(("There is no student submission", "Comments:")):
+            self._with_text.add(receipt.path)
         if (found := NAME_IN_RECEIPT.match(text)) and stem.endswith(f"_{found[2]}"):
             self._receipts[stem] = found[2], found[1]
 

@@ -23,9 +23,17 @@ def upload(name: str) -> Upload | None:
     return Upload(Student(found[1], found[2], NAME, is_anonymous=is_anonymous), found[3] or name)
 
 
+def group_before(name: str, seat: Seat) -> str:
+    """Older releases give a group's work to each member, in a folder called GROUP-MEMBER."""
+    spelt = (group.replace("_", " ") for group in seat.groups if group)
+    return next((group for group in spelt if name.startswith(f"{group}-")), "")
+
+
 def is_anonymous(name: str, book: Gradebook, seat: Seat) -> bool:
     """Whether that is the worksheet's own word for a participant."""
     found = PARTICIPANT.fullmatch(_identifier(book.table, seat.index))
+    if group := group_before(name, seat):
+        name = name[len(group) :]
     return re.sub(r"\d+$", "", squashed(name)) in ("participant", found and squashed(found[1]))
 
 
