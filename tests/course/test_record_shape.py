@@ -28,7 +28,7 @@ RELEASED = [
     json.loads(path.read_bytes())
     for path in sorted(ROOT.glob("tests/released/*/results/records/students/*/*/result.json"))
 ]
-GONE = object()
+GONE = ...  # No JSON holds it, and unlike an object() it has one name in every process.
 ODD_VALUES = [GONE, None, True, 0, -1, 2, 0.5, math.nan, math.inf, 10**400, "", "x", "\n"]
 ODD_VALUES += ["passed", "failed", "not run", "compile-error", [], [None], [[]], {}, {"a": 1}]
 
