@@ -167,9 +167,7 @@ def test_a_lab_whose_folder_is_deleted_is_withdrawn(handout):
 def test_the_first_week_has_no_trace_of_the_later_labs(handout):
     files = files_of(handout)
     for lab in all_labs()[2:]:
-        # Lab 04 is the manual's example of a lab, and its name alone stays.
-        places = holding(files, lab.name) if lab.number != "04" else []
-        assert places == []
+        assert holding(files, lab.name) == []
         assert not [name for name in files if lab.name in str(name)]
         for listing in ("docs/index.md", NOTEBOOK, "docs/glossary.md", "labs/compile_flags.txt"):
             assert not re.search(rf"\b{lab.number}\b|{lab.name}", files[Path(listing)].decode())

@@ -15,7 +15,7 @@ from workbook.views.feedback import show_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("labs", nargs="+", metavar="LAB", help="4, 04, tiling or 04_tiling")
+    parser.add_argument("labs", nargs="+", metavar="LAB", help="its number, name or folder")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--solution", action="store_true", help="grade the solution")
     source.add_argument(

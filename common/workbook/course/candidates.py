@@ -48,7 +48,7 @@ class Candidate:
 
 @cache
 def lab_named_by(name: str) -> Lab | None:
-    """04_tiling, tiling, lab04, "Lab 4 (1)" and lab4.zip all name lab 04."""
+    """By its folder's name, with or without the number, or as in "Lab 4 (1)" and lab04.zip."""
     words = re.sub(r"[\W_]+", " ", archives.ARCHIVE_SUFFIX.sub("", name).lower()).strip()
     numbers = re.search(r"(?:^| )lab ?(\d\d?)(?!\d| \d\d\b)", words)
     for lab in all_labs():

@@ -38,7 +38,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Lab:
-    name: str  # 04_tiling
+    name: str  # NN_name
     title: str
     minutes: int
     advanced: bool  # Outside the default course.
@@ -188,7 +188,7 @@ def first_track() -> list[Lab]:
 
 
 def find_lab(word: str) -> Lab:
-    """Takes 4, 04, tiling, 04_tiling, lab04, or the folder as a shell completes it."""
+    """Takes 4, 04, lab04, the name, NN_name, or the folder as a shell completes it."""
     wanted = Path(word).name.lower().replace("-", "_")
 
     def is_meant(name: str) -> bool:

@@ -47,7 +47,8 @@ def sources_for(
 
 def from_the_manual(labs: Sequence[Lab], files: Tree) -> dict[Path, bytes]:
     """Without the rows and the sections that are about other labs."""
-    absent = {lab.number for lab in all_labs() if lab not in labs}
+    others = [lab for lab in all_labs() if lab not in labs]
+    absent = {lab.number for lab in others}
     cut = dict(files)
     for name in files:
         if name.parent == Path("docs") and name.suffix == ".md":
@@ -55,6 +56,8 @@ def from_the_manual(labs: Sequence[Lab], files: Tree) -> dict[Path, bytes]:
             if name == INDEX:
                 text = re.sub(r"Labs? \d[^.|]*\.\s", lambda it: _unless_about(absent, it[0]), text)
                 text = re.sub(r" [^.\n]*\[[^\]]*\]\(instructors\.md\)\.", "", text)
+            for lab in others:  # What is left has it only as an example.
+                text = text.replace(lab.name, "NN_name")
             cut[name] = bytes_of(EMPTY_SECTION.sub("", text))
     return cut
 

@@ -11,7 +11,7 @@
 namespace grading {
 
 struct Options {
-  std::filesystem::path lab;                    // --lab=labs/04_tiling
+  std::filesystem::path lab;                    // --lab=labs/NN_name
   std::string backend;                          // --backend=cpu|gpu
   std::string compiler;                         // --compiler=build/compile-cpu
   std::vector<std::string> flags;               // --flag=-lcublas, repeated
