@@ -56,8 +56,8 @@ def from_the_manual(labs: Sequence[Lab], files: Tree) -> dict[Path, bytes]:
             if name == INDEX:
                 text = re.sub(r"Labs? \d[^.|]*\.\s", lambda it: _unless_about(absent, it[0]), text)
                 text = re.sub(r" [^.\n]*\[[^\]]*\]\(instructors\.md\)\.", "", text)
-            for lab in others:  # What is left has it only as an example.
-                text = text.replace(lab.name, "NN_name")
+            for lab in others:  # Links go later. Any other mention is only an example.
+                text = re.sub(rf"{re.escape(lab.name)}(?!\.md)", "NN_name", text)
             cut[name] = bytes_of(EMPTY_SECTION.sub("", text))
     return cut
 
