@@ -10,7 +10,7 @@ import pytest
 
 from install.installing import build_wheel, new_venv, run
 from support import LAST_QUICK_LAB
-from workbook.model import excerpts
+from workbook.model import copies, excerpts
 from workbook.model.labs import all_labs, find_lab
 from workbook.notebook import magics, write
 
@@ -82,7 +82,7 @@ LATER = [find_lab("1"), find_lab("4"), *(lab for lab in all_labs() if lab not in
 def test_every_cell_runs_in_a_real_kernel(tmp_path, chosen):
     """With lab 04 solved in its cell, and the others as they start."""
     solved = find_lab("4")
-    notebook = json.loads(excerpts.for_labs(chosen, excerpts.NOTEBOOK, write.NOTEBOOK.read_bytes()))
+    notebook = json.loads(copies.files(chosen, with_solutions=False)[excerpts.NOTEBOOK])
     magic = "%%file_of 4 matmul.cu\n"
     (edited,) = (cell for cell in notebook["cells"] if cell["source"][0] == magic)
     edited["source"] = [magic, without_heading(solved.solution / "matmul.cu")]

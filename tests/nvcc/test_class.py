@@ -62,7 +62,7 @@ def test_a_clusters_node_with_another_nvcc_grades_nobody(real_nvcc, tmp_path, mo
     results, other = Store(tmp_path), nvcc.Nvcc(real_nvcc.path, "12.99.1")
     plan = batch.Plan(settings.load(None, ["4"]), results, 1, "cpu", nvcc=other)
     folder = results.records / "slurm-1"
-    slurm._write_plan(folder, plan, [[batch.Task("ann", LAB, "fingerprint")]], None)
+    slurm._write_plan(folder, plan, [[batch.Task("ann", LAB, "fingerprint")]], None, 1)
     slurm._run_task(folder, 0)
     assert "is not nvcc 12.99.1 here" in results.load("ann", LAB, "fingerprint")["problem"]
 
@@ -74,13 +74,13 @@ def grader_for(lab, compiler, **limits):
 
 
 @needs_bubblewrap
-def test_nvcc_sees_nothing_of_the_instructors_and_leaves_nothing(real_nvcc):
-    before = {path: path.stat().st_mtime_ns for path in nvcc.CACHE.iterdir()}
+def test_nvcc_sees_nothing_of_the_instructors_and_leaves_nothing(real_nvcc, tmp_path, monkeypatch):
+    monkeypatch.setattr(nvcc, "CACHE", tmp_path)  # Other tests write to the real one meanwhile.
     peek = f'#if __has_include("{LAB.solution}/matmul.cu")\n#error seen\n#endif\n'
     peek += "#ifndef __CUCPU__\n#error only nvcc comes here\n#endif\n"
     record = grader_for(LAB, real_nvcc).grade({"matmul.cu": (peek + RIGHT).encode()})
     assert "only nvcc comes here" in record["result"]["stages"][0]["failure"]["findings"][0]["text"]
-    assert {path: path.stat().st_mtime_ns for path in nvcc.CACHE.iterdir()} == before
+    assert not [*tmp_path.iterdir()]
 
 
 @pytest.mark.slow
