@@ -57,7 +57,11 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="store_true", help="say which workbook this is")
     _add_backend_option(parser)
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+    asks_for_help = any(word.startswith(("-h", "--h")) for word in words)
     for name in COMMANDS:
+        if name not in (*words, "status") and not asks_for_help:
+            commands.add_parser(name)  # It cannot be chosen, and its imports would slow the start.
+            continue
         module = importlib.import_module(f"workbook.commands.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(main=module.main)
