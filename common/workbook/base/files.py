@@ -36,13 +36,17 @@ def is_draft(path: Path) -> bool:
 
 
 def write_zip(path: Path, contents: Mapping[str, bytes]) -> None:
+    write_whole(path, zip_of(contents, time.time()))
+
+
+def zip_of(contents: Mapping[str, bytes], modified: float) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in contents.items():
-            info = zipfile.ZipInfo(name, time.localtime()[:6])
+            info = zipfile.ZipInfo(name, time.localtime(modified)[:6])
             info.external_attr = (stat.S_IFREG | mode_for(data)) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    write_whole(path, packed.getvalue())
+    return packed.getvalue()
 
 
 def mode_for(data: bytes) -> int:

@@ -1,6 +1,7 @@
 """Makes other people's text harmless to a terminal, a page or a table."""
 
 import re
+from collections.abc import Sequence
 
 # C0 but for tabs and line ends, C1, and what breaks a line or turns its direction.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
@@ -24,6 +25,11 @@ def one_line(text: str) -> str:
 def encodable(text: str) -> str:
     """Replaces the bytes that were not UTF-8, which Python keeps in a name as lone surrogates."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def describe(error: Exception) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from workbook.base.text import first_few
 from workbook.course import archives
 from workbook.course.archives import Entry
 from workbook.model.labs import Lab, all_labs
@@ -65,6 +66,5 @@ def under_another_number(found: list[Candidate], labs: Sequence[Lab]) -> list[Ca
     return [f for f in found if len(labs) == 1 and f.lab and f.lab.name not in f.entry.path]
 
 
-def some_paths(entries: list[Entry], most: int = 5) -> str:
-    more = f" and {len(entries) - most} more" if len(entries) > most else ""
-    return ", ".join(entry.path[:200] for entry in entries[:most]) + more
+def some_paths(entries: list[Entry]) -> str:
+    return first_few([entry.path[:200] for entry in entries], 5)

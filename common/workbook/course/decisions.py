@@ -44,15 +44,15 @@ class Decisions:
 
     def knows(self, author: Student, lab: Lab) -> bool:
         """False for work of which release 1.0.0 kept no files."""
-        return "code" in self._stored["last_seen"].get(f"{author.key}/{lab.name}", ["code"])
+        return "code" in self._stored["last_seen"].get(_slot(author.key, lab), ["code"])
 
     def had_code(self, author: Student, lab: Lab) -> bool:
-        last = self._stored["last_seen"].get(f"{author.key}/{lab.name}", {})
+        last = self._stored["last_seen"].get(_slot(author.key, lab), {})
         return last.get("has code") == str(True)
 
     def see(self, author: Student, lab: Lab, parts: Parts) -> bool:
         """False if the work has vanished, as in a download of only some. Then it is remembered."""
-        work, is_nothing = f"{author.key}/{lab.name}", parts == parts_of(Work())
+        work, is_nothing = _slot(author.key, lab), parts == parts_of(Work())
         has_vanished = is_nothing and self.had_code(author, lab) and author not in self._looked_at
         self._seen[work] = self._stored["last_seen"][work] if has_vanished else parts
         return not has_vanished
@@ -61,7 +61,7 @@ class Decisions:
         self, student: Student, lab: Lab, kind: str, decision: object, foreseen: bool = False
     ) -> list[str]:
         """The parts that are not those which it was about. If `foreseen`, it is about today's."""
-        work, slot = f"{student.author.key}/{lab.name}", f"{student.key}/{lab.name}/{kind}"
+        work, slot = _slot(student.author.key, lab), _slot(student.key, lab, kind)
         now, earlier = self._seen[work], self._stored["decisions"].get(slot)
         if {student, student.author} & self._looked_at:
             about = now
@@ -74,7 +74,7 @@ class Decisions:
 
     def older_of(self, student: Student, lab: Lab, stamp: str) -> Older | None:
         """A row's time and the work change together, unless one of the two files is out of date."""
-        slot, now = f"{student.key}/{lab.name}/time", self._seen[f"{student.author.key}/{lab.name}"]
+        slot, now = _slot(student.key, lab, "time"), self._seen[_slot(student.author.key, lab)]
         earlier = self._stored["decisions"].get(slot)
         is_new_stamp = earlier and earlier["digest"] != digest(stamp)
         is_looked_at = {student, student.author} & self._looked_at
@@ -85,6 +85,10 @@ class Decisions:
     def save(self) -> None:
         self._stored["last_seen"] |= self._seen
         self._results.remember(FILE, self._stored)
+
+
+def _slot(key: str, lab: Lab, *kind: str) -> str:
+    return "/".join([key, lab.name, *kind])
 
 
 def _from_records(results: Store, labs: list[Lab]) -> _Stored:
@@ -98,5 +102,5 @@ def _from_records(results: Store, labs: list[Lab]) -> _Stored:
             known = ["has code", "answers", *(["code"] if origins[lab.name] else [])]
             if any(origin.startswith("replacements/") for origin in origins[lab.name]):
                 known = []
-            last_seen[f"{key}/{lab.name}"] = {part: parts[part] for part in known}
+            last_seen[_slot(key, lab)] = {part: parts[part] for part in known}
     return {"last_seen": last_seen, "decisions": {}}

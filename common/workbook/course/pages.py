@@ -10,6 +10,7 @@ from markupsafe import Markup
 from workbook.base.files import write_whole
 from workbook.base.text import one_line, printable
 from workbook.course import attachments, mark_sheets, questions, tables, writings
+from workbook.course.intake import Intake
 from workbook.course.marks import Mark
 from workbook.course.settings import Assignment
 from workbook.course.store import Store
@@ -76,26 +77,23 @@ class Script:
     text: str
     answers: dict[str, str]  # By the question's label.
     folder: Path  # Of the attachments, from the page.
-
-    @property
-    def is_blank(self) -> bool:
-        return self.work.is_opened and not self.text.strip() and not self.work.has_writing
+    is_blank: bool
 
 
 def write_marking(
-    results: Store, assignment: Assignment, works: dict[Student, Work]
+    results: Store, assignment: Assignment, intakes: dict[Student, Intake]
 ) -> Path | None:
-    """`works` are those of each author who handed anything in."""
+    """`intakes` are those of each author who handed anything in."""
     lab = assignment.lab
     asked = assignment.questions or questions.of_page(lab)
     path, scripts = mark_sheets.path_of(results, lab).with_suffix(".html"), []
-    for author, work in works.items():
+    for author, intake in intakes.items():
         text = results.answers(author.key, lab)
         shown = text[:LONGEST_ANSWER] + ("\n[...]" if len(text) > LONGEST_ANSWER else "")
         split = writings.by_question(text, asked)
         cut = {label: answer[:LONGEST_ANSWER] for label, answer in split.items()}
         folder = results.attachments(author.key, lab).relative_to(results.folder)
-        scripts.append(Script(author, work, shown, cut, folder))
+        scripts.append(Script(author, intake.work, shown, cut, folder, intake.wrote_nothing))
     if not assignment.marked_questions and not any(s.text or s.work.has_writing for s in scripts):
         path.unlink(missing_ok=True)
         return None

@@ -103,8 +103,8 @@ def _write_marking_pages(books: Books, directory: Directory) -> list[Path]:
     written = []
     for assignment in books.course.assignments:
         taken = {author: books.intakes[author, assignment.lab] for author in directory.authors}
-        works = {author: intake.work for author, intake in taken.items() if not intake.is_empty}
-        written.append(pages.write_marking(books.results, assignment, works))
+        handed_in = {author: intake for author, intake in taken.items() if not intake.is_empty}
+        written.append(pages.write_marking(books.results, assignment, handed_in))
     return [path for path in written if path]
 
 

@@ -50,7 +50,7 @@ def _parts_of_a_score(course: Course) -> dict[str, Callable[[LabMark], float | N
     parts: dict[str, Callable[[LabMark], float | None]] = {}
     if any(assignment.marked_questions for assignment in course.assignments):
         parts |= {"code": lambda lab: lab.code, "written": lambda lab: lab.written_score}
-    if any(course.late.cost_of_a_day(assignment.max_score) for assignment in course.assignments):
+    if course.has_late_penalty:
         parts |= {"late_penalty": lambda lab: None if lab.score is None else lab.penalty}
     return parts
 

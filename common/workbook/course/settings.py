@@ -89,6 +89,10 @@ class Course:
     def max_score(self) -> float:
         return sum(assignment.max_score for assignment in self.assignments)
 
+    @property
+    def has_late_penalty(self) -> bool:
+        return any(self.late.cost_of_a_day(one.max_score) for one in self.assignments)
+
     def code_only(self) -> "Course":
         """For a site that has its own ways with written answers and late work."""
         plain = (replace(one, questions=(), due=None) for one in self.assignments)

@@ -116,11 +116,11 @@ class Store:
         new |= {attached / name: data for name, data in work.attachments.items()}
         paths = [place / name for name in (*lab.files, ANSWERS)] + self.attached(key, lab)
         old = {path: path.read_bytes() for path in paths if path.is_file()}
-        outdated = [path for path, data in old.items() if new.get(path) != data]
-        copy = self.earlier_work(key, lab) / digest([*old.values()])[:8] if outdated else place
-        for path in outdated:
+        if outdated := [path for path, data in old.items() if new.get(path) != data]:
+            copy = self.earlier_work(key, lab) / digest([*old.values()])[:8]
             copy.mkdir(parents=True, exist_ok=True)
-            path.replace(copy / path.name)
+            for path in outdated:
+                path.replace(copy / path.name)
         for path, data in new.items():
             if old.get(path) != data:
                 write_whole(path, data)

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from workbook.base.errors import UsageError
@@ -148,6 +149,7 @@ def _require_closed_quotes(path: Path, text: str, delimiter: str) -> None:
         raise UsageError(f"{path}, line {lines[-2]}: a quotation mark is never closed")
 
 
+@lru_cache(1 << 12)  # Each look-up by name goes through the whole header.
 def plain(heading: str) -> str:
     folded = unicodedata.normalize("NFKC", heading).casefold()
     return " ".join(folded.replace("_", " ").replace("e-mail", "email").split())

@@ -27,6 +27,7 @@ from workbook.course.decisions import Decisions
 from workbook.course.intake import Intakes
 from workbook.course.publishing import Remarks
 from workbook.course.settings import Course
+from workbook.course.sites import canvas
 from workbook.course.sites.shapes import Gradebook
 from workbook.course.statuses import GRADED
 from workbook.course.store import Store
@@ -131,8 +132,10 @@ def _what_is_unknown(
     decisions: Decisions,
 ) -> list[str]:
     notices = []
-    has_policy = any(course.late.cost_of_a_day(one.max_score) for one in course.assignments)
-    handed_in = [s for s in directory.students if s.author.attempts and s.author.site != "Canvas"]
+    has_policy = course.has_late_penalty
+    handed_in = [
+        s for s in directory.students if s.author.attempts and s.author.site != canvas.NAME
+    ]
     if has_policy and (untimed := [s.label for s in handed_in if not lateness.has_a_time(s)]):
         notices.append(
             f"nothing gives the time of {some(untimed)}: they are late only if manual.csv says so"

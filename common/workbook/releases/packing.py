@@ -1,19 +1,18 @@
 """Writes a handout's archive, and reads a handout from an archive or a folder."""
 
 import io
-import lzma
 import stat
 import tarfile
 import time
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from workbook.base.errors import UsageError
-from workbook.base.files import mode_for
+from workbook.base.files import mode_for, zip_of
+from workbook.course.archives import DAMAGE
 from workbook.releases import record, trees
 from workbook.releases.trees import Tree
 
@@ -21,10 +20,6 @@ MOST_MB, MOST_FILES = 200, 20_000
 SUFFIXES = (".zip", ".tar.gz", ".tgz")
 # A zip's times have no zone, and Meson refuses files from the future.
 WIDEST_ZONE_GAP = 26 * 3600
-DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-    *(EOFError, OSError, RuntimeError, ValueError),
-)
 
 
 @dataclass(frozen=True)
@@ -39,17 +34,12 @@ def pack(path: Path, folder: str, files: Tree) -> bytes:
     packed, now = io.BytesIO(), time.time()
     named = {f"{folder}/{name}": data for name, data in sorted(files.items())}
     if path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(packed, "w") as zipped:
-            for name, data in named.items():
-                info = zipfile.ZipInfo(name, time.localtime(now - WIDEST_ZONE_GAP)[:6])
-                info.external_attr = (stat.S_IFREG | mode_for(data)) << 16
-                zipped.writestr(info, data, zipfile.ZIP_DEFLATED)
-    else:
-        with tarfile.open(fileobj=packed, mode="w:gz") as tarred:
-            for name, data in named.items():
-                member = tarfile.TarInfo(name)
-                member.size, member.mode, member.mtime = len(data), mode_for(data), int(now)
-                tarred.addfile(member, io.BytesIO(data))
+        return zip_of(named, now - WIDEST_ZONE_GAP)
+    with tarfile.open(fileobj=packed, mode="w:gz") as tarred:
+        for name, data in named.items():
+            member = tarfile.TarInfo(name)
+            member.size, member.mode, member.mtime = len(data), mode_for(data), int(now)
+            tarred.addfile(member, io.BytesIO(data))
     return packed.getvalue()
 
 

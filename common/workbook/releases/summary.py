@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from workbook.base.text import first_few
 from workbook.base.version import STAMP
 from workbook.model import needs
 from workbook.model.excerpts import text_of
@@ -42,8 +43,7 @@ def lines(old: Tree, changes: Changes) -> Iterator[str]:
 
 
 def listed(names: Sequence[Path]) -> str:
-    more = f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
-    return ", ".join(map(str, names[:MOST_NAMES])) + more
+    return first_few([*map(str, names)], MOST_NAMES)
 
 
 def difference(old: bytes, new: bytes) -> list[str]:
